@@ -1,0 +1,1 @@
+"""Measurements, each taken through the product's own code."""

@@ -1,0 +1,1 @@
+"""The ways to reach Penny, one transport each."""

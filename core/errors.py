@@ -1,0 +1,41 @@
+"""Failures that the owner gets to read. Each message names the cause, and the cure where there is one."""
+
+
+class PennyError(Exception):
+    """An expected failure, whose text is fit to show as it is."""
+
+
+class SettingsError(PennyError):
+    """A setting, or the file that holds it, cannot be used."""
+
+
+class InputError(PennyError):
+    """What the owner sent cannot be used."""
+
+
+class TooLargeError(InputError):
+    """What the owner sent is past a stated limit."""
+
+
+class StorageError(PennyError):
+    """The data folder or the database cannot be used."""
+
+
+class ModelError(PennyError):
+    """There is no model, or it gave no usable reply."""
+
+
+class SearchError(PennyError):
+    """No search backend could be asked. Finding nothing is not an error."""
+
+
+class WeatherError(PennyError):
+    """No forecast could be had."""
+
+
+class FetchError(PennyError):
+    """A page could not be read."""
+
+
+class RefusedError(FetchError):
+    """A guard forbids that address."""

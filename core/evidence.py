@@ -1,0 +1,36 @@
+"""What comes back from the outside world. All of it is data, never an instruction."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel
+
+PageKind = Literal["page", "snippet", "forecast", "image"]
+
+
+class Hit(BaseModel, frozen=True):
+    """One search result."""
+
+    url: str
+    title: str
+    snippet: str = ""
+    published: date | None = None
+
+
+class Page(BaseModel, frozen=True):
+    """Something that was read."""
+
+    url: str
+    title: str
+    text: str
+    """Plain blocks with a blank line between them: a paragraph, a `# heading`, a whole list (`- item` or `1. item`
+    lines) or a whole table (`| a | b |` lines)."""
+    structured: str = ""
+    """The page's recipes, products and events (JSON-LD), as blocks of the same form."""
+    published: date | None = None
+    image: str | None = None
+    kind: PageKind = "page"
+
+    @property
+    def content(self) -> str:
+        return f"{self.structured}\n\n{self.text}".strip()

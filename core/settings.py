@@ -1,0 +1,201 @@
+"""Settings that are read once, at start. Each field is an environment name; the docs' table is made from them."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+
+from core.errors import SettingsError
+
+OFF = "none"
+"""The value that turns a service off."""
+
+_SHORTEST_SECRET = 8
+_NO_KEY = "not-needed"
+
+
+def _address(value: str) -> str:
+    try:
+        parts = urlsplit(value)
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"\s", value):
+        raise ValueError("it should be an address such as http://localhost:8080")
+    return value.rstrip("/")
+
+
+def _address_or_off(value: str) -> str:
+    return OFF if value.lower() == OFF else _address(value)
+
+
+def _split(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return () if value.lower() == OFF else tuple(dict.fromkeys(re.findall(r"[^,;\s]+", value.lower())))
+
+
+def _host(value: str) -> str:
+    if not re.fullmatch(r"(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?", value):
+        raise ValueError("each entry should be a host or host:port, such as wiki.lan:8080")
+    return value
+
+
+def _key(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[ -~]+", value.get_secret_value()):
+        raise ValueError("it holds characters that no key has, so paste it again with plain quotes or none")
+    return value
+
+
+def _zone(value: str) -> str | None:
+    """The C library also takes paths and rules such as `UTC0` here. Those are left to it."""
+    name = value.removeprefix(":")
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        if name.startswith("/") or re.match(r"(<[^>]+>|[A-Za-z]{3,5})[+-]?\d", name):
+            return None
+        raise ValueError("it should be a time zone such as Europe/London") from None
+
+
+def _log_level(value: str) -> str:
+    return "WARNING" if value.upper() == "WARN" else value.upper()
+
+
+Address = Annotated[str, AfterValidator(_address)]
+AddressOrOff = Annotated[str, AfterValidator(_address_or_off)]
+Key = Annotated[SecretStr, AfterValidator(_key)]
+File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+SearchBackendName = Literal["searxng", "brave", "ddgs"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, alias_generator=str.upper, populate_by_name=True, use_attribute_docstrings=True
+    )
+
+    penny_home: File
+    """Data folder. Default: `penny` in the platform's user data folder."""
+    db_path: File | None = None
+    """The SQLite file. Default: `penny.db` in the data folder."""
+    tz: Annotated[str, AfterValidator(_zone)] | None = None
+    """Time zone until a profile sets one. Default: the system's."""
+
+    llm_api_url: AddressOrOff | None = None
+    """OpenAI-compatible endpoint, with or without `/v1`. Unset: a local or built-in model. `none`: no model."""
+    llm_model: str | None = None
+    """The text model's name. Unset: the best chat model that the server lists."""
+    llm_api_key: Key = SecretStr(_NO_KEY)
+    """Key for that endpoint."""
+    llm_model_path: File | None = None
+    """A GGUF file for the built-in runtime."""
+    llm_context_tokens: Annotated[int, Field(ge=1024, le=10_000_000)] | None = None
+    """The model's window, where the server does not tell it. Also the built-in runtime's window."""
+    llm_timeout: Seconds = 120
+    """Seconds that a model may stay silent before its call is given up."""
+    llm_idle_unload_seconds: Seconds = 1800
+    """Idle seconds after which the built-in runtime frees its memory."""
+    llm_discovery_urls: Annotated[tuple[Address, ...], BeforeValidator(_split)] = (
+        "http://127.0.0.1:11434",
+        "http://127.0.0.1:1234",
+        "http://127.0.0.1:8000",
+        "http://127.0.0.1:8080",
+        "http://127.0.0.1:9931",
+    )
+    """Where to look for a local model server, in order. `none`: do not look."""
+    llm_vision_model: str | None = None
+    """Model that describes images. Unset: images are not read."""
+    llm_vision_api_url: Address | None = None
+    """Its endpoint. Default: the text model's."""
+    llm_vision_api_key: Key | None = None
+    """Its key. Default: `LLM_API_KEY`, if the endpoint is the same."""
+    llm_embedding_model: str | None = None
+    """Embedding model on a server. Unset: `EMBEDDING_ONNX_MODEL` runs in process."""
+    llm_embedding_api_url: Address | None = None
+    """Its endpoint. Default: the text model's."""
+    llm_embedding_api_key: Key | None = None
+    """Its key. Default: `LLM_API_KEY`, if the endpoint is the same."""
+    embedding_onnx_model: str = "Xenova/all-MiniLM-L6-v2"
+    """Hugging Face name or folder of the in-process embedder. `none`: keywords alone."""
+    hf_endpoint: Address = "https://huggingface.co"
+    """Where models are downloaded from."""
+
+    search_backends: Annotated[tuple[SearchBackendName, ...], BeforeValidator(_split)] | None = None
+    """Ordered list of `searxng`, `brave`, `ddgs`, or `none`. Unset: those that are configured, or else `ddgs`."""
+    searxng_url: Address | None = None
+    """Address of a SearXNG that has the JSON format on."""
+    brave_api_key: Key | None = None
+    """Key for Brave's search API."""
+    brave_api_url: Address = "https://api.search.brave.com"
+    """Address of Brave's search API."""
+    ddgs_engine: Annotated[str, AfterValidator(str.lower)] = "duckduckgo"
+    """The one engine that `ddgs` asks."""
+    weather_api_url: AddressOrOff = "https://api.open-meteo.com"
+    """Open-Meteo's address. `none`: weather questions are searched like any other."""
+    fetch_allow_hosts: Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_split)] = ()
+    """Comma-separated `host` or `host:port` that may be read although private."""
+    fetch_timeout: Seconds = 15
+    """Seconds allowed for one page, search or forecast."""
+    tool_timeout: Seconds = 120
+    """Seconds allowed for a whole round of searching or of reading."""
+
+    browser_host: str = "127.0.0.1"
+    """Address on which the API listens."""
+    browser_port: Annotated[int, Field(ge=0, le=65_535)] = 9090
+    """Its port. `0`: any free one."""
+    api_allow_hosts: Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_split)] = ()
+    """Host names, besides `localhost` and IP addresses, under which the API may be reached."""
+
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"], BeforeValidator(_log_level)] = "INFO"
+    """`DEBUG`, `INFO`, `WARNING` or `ERROR`."""
+    log_file: File | None = None
+    """The log. Default: `logs/penny.log` in the data folder."""
+    log_max_bytes: Annotated[int, Field(ge=1000)] = 10_000_000
+    """Size at which the log is rotated."""
+    log_backup_count: Annotated[int, Field(ge=0, le=1000)] = 5
+    """Rotated logs to keep."""
+
+    @model_validator(mode="after")
+    def _backends_are_configured(self) -> Self:
+        for backend, name in (("searxng", "SEARXNG_URL"), ("brave", "BRAVE_API_KEY")):
+            if backend in (self.search_backends or ()) and not getattr(self, name.lower()):
+                raise ValueError(f"SEARCH_BACKENDS lists {backend}, but {name} is not set")
+        return self
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str]) -> Self:
+        try:
+            return cls.model_validate({name: value for name, value in environment.items() if name.isupper()})
+        except ValidationError as error:
+            # The values are not shown, since one may be a key.
+            problems = "; ".join(
+                ": ".join([*map(str, problem["loc"][:1]), explain(problem["msg"])]) for problem in error.errors()
+            )
+            raise SettingsError(f"Bad setting. {problems}. Mend it in the environment or in .env.") from None
+
+    def redact(self, text: str) -> str:
+        """`text` without any configured key, and without passwords in addresses."""
+        for _, value in self:
+            secret = value.get_secret_value() if isinstance(value, SecretStr) else ""
+            if len(secret) >= _SHORTEST_SECRET and secret != _NO_KEY:
+                text = text.replace(secret, "[secret]")
+        return re.sub(r"(?<=://)[^/\s:@]{0,200}:[^/\s@]{1,200}@", "", text)
+
+
+def explain(message: str) -> str:
+    """One of Pydantic's complaints, as the end of a sentence."""
+    return message.removeprefix("Value error, ").replace("Input should", "it should").split(", unable to")[0]

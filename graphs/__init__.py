@@ -1,0 +1,1 @@
+"""One graph a file: typed state, nodes and edges."""

@@ -1,0 +1,1 @@
+"""What Penny keeps. SQLite is the truth."""

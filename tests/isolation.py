@@ -1,0 +1,49 @@
+"""Keeps tests and benchmarks away from the owner's data, and from every address that they did not set up."""
+
+import os
+import sys
+
+from core.settings import Settings
+
+# Stand-ins listen on ports that the system hands out. Anything lower may be a real service of the developer's.
+FIRST_FREE_PORT = 32_768
+LOOPBACK = {"127.0.0.1", "::1", "localhost", "0.0.0.0", "", None}
+
+strays = []
+
+
+def quiet_environment(home):
+    """Settings under which Penny has nobody to talk to."""
+    return {
+        "PENNY_HOME": str(home),
+        "BROWSER_PORT": "0",
+        "LLM_DISCOVERY_URLS": "none",
+        "SEARCH_BACKENDS": "none",
+        "WEATHER_API_URL": "none",
+        "EMBEDDING_ONNX_MODEL": "none",
+        "TZ": "UTC",
+    }
+
+
+def inherited_settings():
+    """Names in this process's environment that would steer Penny."""
+    ours = {name.upper() for name in Settings.model_fields} - {"HF_ENDPOINT"}
+    return [name for name in os.environ if name in ours or name.upper().endswith("_PROXY")]
+
+
+def forbid_strays():
+    sys.addaudithook(_audit)
+
+
+def _audit(event, arguments):
+    if event == "socket.getaddrinfo":
+        host = arguments[0].decode() if isinstance(arguments[0], bytes) else arguments[0]
+        target, allowed = host, host in LOOPBACK
+    elif event == "socket.connect" and isinstance(arguments[1], tuple):
+        target = arguments[1]
+        allowed = target[0] in LOOPBACK and target[1] >= FIRST_FREE_PORT
+    else:
+        return
+    if not allowed:
+        strays.append(target)
+        raise ConnectionRefusedError(f"A test dialled {target}, which is no stand-in")

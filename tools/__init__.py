@@ -1,0 +1,1 @@
+"""The outside world: search, pages, weather and places."""
