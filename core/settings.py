@@ -167,7 +167,7 @@ class Settings(BaseModel):
     log_max_bytes: Annotated[int, Field(ge=1000)] = 10_000_000
     """Size at which the log is rotated."""
     log_backup_count: Annotated[int, Field(ge=0, le=1000)] = 5
-    """Rotated logs to keep."""
+    """Rotated logs to keep; one at least."""
 
     @model_validator(mode="after")
     def _backends_are_configured(self) -> Self:

@@ -1,0 +1,62 @@
+"""The rotating log. It tells what happened, and holds no keys and none of the owner's words."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import Any
+
+from core.errors import SettingsError
+from core.settings import Settings
+
+_OURS = ("channels", "core", "graphs", "memory", "nodes", "penny", "tools")
+
+
+class _Discreet(logging.Formatter):
+    """Libraries and exceptions quote what they were working on, so only their place and kind is kept."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("%(asctime)s - %(name)s - %(levelname)s - %(message)s")
+        self._settings = settings
+
+    def format(self, record: logging.LogRecord) -> str:
+        record = logging.makeLogRecord(vars(record) | {"exc_text": None})
+        if record.name.partition(".")[0] not in _OURS:
+            record.msg, record.args = f"reported at {record.filename}:{record.lineno}", None
+        return self._settings.redact(super().format(record))
+
+    def formatException(self, ei: Any) -> str:
+        kind, _, trace = ei
+        return (
+            f"Traceback (most recent call last):\n{''.join(traceback.format_tb(trace))}{getattr(kind, '__name__', '')}"
+        )
+
+
+def log_path(settings: Settings) -> Path:
+    return settings.log_file or settings.penny_home / "logs" / "penny.log"
+
+
+@contextmanager
+def logging_to_file(settings: Settings) -> Iterator[None]:
+    path = log_path(settings)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # With no backups to keep, the handler would never rotate.
+        backups = max(settings.log_backup_count, 1)
+        handler = RotatingFileHandler(path, maxBytes=settings.log_max_bytes, backupCount=backups, encoding="utf-8")
+    except OSError as error:
+        raise SettingsError(f"Cannot write the log {path}: {error.strerror}. Set LOG_FILE to another file.") from error
+    handler.setFormatter(_Discreet(settings))
+    handler.setLevel(settings.log_level)
+    for package in _OURS:
+        logging.getLogger(package).setLevel(settings.log_level)
+    logging.getLogger().addHandler(handler)
+    logging.captureWarnings(True)
+    try:
+        yield
+    finally:
+        logging.captureWarnings(False)
+        logging.getLogger().removeHandler(handler)
+        handler.close()

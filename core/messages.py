@@ -1,0 +1,103 @@
+"""What passes between Penny and a channel."""
+
+import re
+from datetime import date as Date
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from core.errors import InputError, TooLargeError
+from core.evidence import PageKind
+
+MAX_MESSAGE_CHARS = 100_000
+
+Role = Literal["user", "assistant"]
+
+# Control characters other than tab, the line ends, form feed and escape, which pasted terminal output holds.
+_BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ud800-\udfff]")
+
+
+def checked_text(text: str) -> str:
+    """A message as it is stored, or the reason why it cannot be."""
+    if len(text) > MAX_MESSAGE_CHARS:
+        raise TooLargeError(
+            f"That message has {len(text):,} characters, and the limit is {MAX_MESSAGE_CHARS:,}. Send a shorter part."
+        )
+    if _BINARY.search(text):
+        raise InputError("That message holds binary data, and I can only read text. Send it as UTF-8 text.")
+    text = text.replace("\r\n", "\n").removeprefix("\ufeff").strip()
+    if not text.strip("\u200b\u200c\u200d\u2060\ufeff \t\n"):
+        raise InputError("That message is empty. Ask me something, or send /commands.")
+    return text
+
+
+class Source(BaseModel, frozen=True):
+    """A page that an answer cites as `[n]`, with the words that support it."""
+
+    n: int
+    url: str
+    title: str
+    quotes: list[str]
+    date: Date | None = None
+    kind: PageKind = "page"
+    image: str | None = None
+
+
+class Answer(BaseModel, frozen=True):
+    """What Penny says, in Markdown."""
+
+    text: str
+    sources: list[Source] = []
+
+
+class Reply(Answer, frozen=True):
+    """An answer that is in the history."""
+
+    run_id: str
+
+
+class Message(BaseModel, frozen=True):
+    """One entry of the history that all channels share."""
+
+    id: int
+    role: Role
+    text: str
+    time: datetime
+    channel: str
+    sources: list[Source] = []
+    run_id: str | None = None
+
+
+class Accepted(BaseModel, frozen=True):
+    """The message is stored, and will be answered even if Penny is stopped now."""
+
+    type: Literal["accepted"] = "accepted"
+    run_id: str
+
+
+class Status(BaseModel, frozen=True):
+    type: Literal["status"] = "status"
+    text: str
+
+
+class Draft(BaseModel, frozen=True):
+    """The whole answer so far, not yet checked. It replaces the draft before it."""
+
+    type: Literal["draft"] = "draft"
+    text: str
+
+
+class Replied(Reply, frozen=True):
+    type: Literal["reply"] = "reply"
+
+
+class Failed(BaseModel, frozen=True):
+    """The reply cannot be given now. The message stays in the inbox."""
+
+    type: Literal["error"] = "error"
+    text: str
+
+
+Event = Accepted | Status | Draft | Replied | Failed
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

@@ -1,0 +1,64 @@
+"""Parameters that can change while Penny runs. `/config` and the docs' table both come from this declaration."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from core.errors import InputError
+from core.settings import explain
+from core.text import shorten
+
+
+class Parameters(BaseModel):
+    """A field's `title` is the group under which it is listed."""
+
+    model_config = ConfigDict(
+        frozen=True, alias_generator=str.upper, use_attribute_docstrings=True, allow_inf_nan=False
+    )
+
+    answer_max_tokens: Annotated[int, Field(title="Chat", ge=32, le=8000)] = 400
+    """Longest answer from sources. A writing task may take four times as much."""
+    message_context_limit: Annotated[int, Field(title="Chat", ge=1, le=500)] = 20
+    """Latest messages that the model sees, as far as they fit."""
+    message_max_steps: Annotated[int, Field(title="Chat", ge=1, le=100)] = 8
+    """Steps for one reply. The first try is one, a second search another, a repair another."""
+
+    chat_max_queries: Annotated[int, Field(title="Search", ge=1, le=10)] = 3
+    """Parts of a question that are looked up, and links in a message that are read."""
+    evidence_max_chars: Annotated[int, Field(title="Search", ge=200, le=100_000)] = 3000
+    """Passages that the model gets for each part of a question, as far as they fit."""
+    pages_per_query: Annotated[int, Field(title="Search", ge=1, le=10)] = 3
+    """Search results that are read."""
+    slow_page_seconds: Annotated[float, Field(title="Search", gt=0, le=600)] = 3
+    """How long slower pages are waited for, once one page is in."""
+
+    run_log_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 30
+    """Days for which runs, their model calls and the pages that they read are kept."""
+
+    @classmethod
+    def parse(cls, values: Mapping[str, str]) -> Self:
+        """Names that are no parameter are ignored, so a whole environment may be given."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            value = shorten(str(problem["input"]), 40)
+            raise InputError(f"{problem['loc'][0]} cannot be “{value}”: {explain(problem['msg'])}.") from None
+
+    def value(self, name: str) -> str:
+        value = getattr(self, name.lower())
+        return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+DECLARED = {name.upper(): field for name, field in Parameters.model_fields.items()}
+
+
+def parameter_named(typed: str) -> str:
+    name = typed.upper().replace("-", "_")
+    if name in DECLARED:
+        return name
+    close = get_close_matches(name[:100], DECLARED, n=1)
+    cure = f"Did you mean {close[0]}?" if close else "/config lists them; other settings go in .env."
+    raise InputError(f"There is no parameter called “{shorten(typed, 40)}”. {cure}")

@@ -1,0 +1,35 @@
+"""Where unfinished runs keep their place: one thread a run, in a file of its own."""
+
+import sqlite3
+from collections.abc import AsyncIterator, Collection, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import aiosqlite
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+
+from memory.database import storage_error
+
+
+class Checkpoints(AsyncSqliteSaver):
+    async def keep_only(self, run_ids: Collection[str]) -> None:
+        """Drop what a kill left behind between a reply and its tidying up."""
+        for (thread,) in await self.conn.execute_fetchall("SELECT DISTINCT thread_id FROM checkpoints"):
+            if thread not in run_ids:
+                await self.adelete_thread(thread)
+
+
+@asynccontextmanager
+async def open_checkpoints(path: Path, state_types: Iterable[type]) -> AsyncIterator[Checkpoints]:
+    """Only `state_types` are ever rebuilt from the file."""
+    serde = JsonPlusSerializer(allowed_msgpack_modules=[(kind.__module__, kind.__name__) for kind in state_types])
+    async with aiosqlite.connect(path) as connection:
+        checkpoints = Checkpoints(connection, serde=serde)
+        try:
+            await checkpoints.setup()
+            # A power cut may cost the last step here, and nothing more: the message itself is safe in the inbox.
+            await connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        except sqlite3.DatabaseError as error:
+            raise storage_error(path, error) from error
+        yield checkpoints

@@ -1,0 +1,108 @@
+"""The SQLite file, and the one thread that works on it."""
+
+import asyncio
+import contextvars
+import json
+import sqlite3
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.orm import Session
+
+from core.clock import Clock
+from core.errors import StorageError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+S = TypeVar("S", bound="Store")
+
+_CURES = {
+    "SQLITE_FULL": "Free some disk space.",
+    "SQLITE_NOTADB": "Restore it from a copy, or move it away to start afresh.",
+    "SQLITE_CORRUPT": "Restore it from a copy, or move it away to start afresh.",
+    "SQLITE_BUSY": "Close the other program that is using it.",
+}
+
+
+def storage_error(path: Path, cause: BaseException | None) -> StorageError:
+    cure = _CURES.get(getattr(cause, "sqlite_errorname", ""), "Check the disk's free space and the file's permissions.")
+    return StorageError(f"Cannot use the database {path}: {cause}. {cure}")
+
+
+class Database:
+    """Work runs off the event loop, one transaction at a time. A cancelled caller never leaves one half done."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="database")
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            hide_parameters=True,
+            json_serializer=partial(json.dumps, ensure_ascii=False),
+        )
+        event.listen(self._engine, "connect", _configure)
+        # The driver would begin no transaction for a schema change, and a killed migration would stay half made.
+        event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+
+    async def run(self, work: Callable[[Session], T]) -> T:
+        in_context = partial(contextvars.copy_context().run, self._transact, work)
+        return await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, in_context))
+
+    async def migrate(self) -> None:
+        await self.run(lambda session: self._upgrade(session.connection()))
+
+    async def close(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._engine.dispose)
+        self._thread.shutdown()
+
+    def _transact(self, work: Callable[[Session], T]) -> T:
+        try:
+            with Session(self._engine, expire_on_commit=False) as session, session.begin():
+                return work(session)
+        except IntegrityError:
+            raise
+        except DBAPIError as error:
+            raise storage_error(self.path, error.orig) from error
+
+    def _upgrade(self, connection: Connection) -> None:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "memory:migrations")
+        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        current = MigrationContext.configure(connection).get_current_revision()
+        if current and current not in known:
+            raise StorageError(f"{self.path} was written by a newer Penny, and is left as it is. Upgrade Penny.")
+        if current != known[0]:
+            command.upgrade(config, "head")
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+class Store:
+    """One subject's tables."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self.database = database
+        self.clock = clock
+
+
+def transaction(method: Callable[Concatenate[S, Session, P], T]) -> Callable[Concatenate[S, P], Coroutine[Any, Any, T]]:
+    """Turns a store's method that takes a session into a coroutine that does not."""
+
+    @wraps(method)
+    async def run(self: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.database.run(lambda session: method(self, session, *args, **kwargs))
+
+    return run

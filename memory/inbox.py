@@ -1,0 +1,106 @@
+"""Store, then act: a message is here from its arrival until its reply is stored, whatever happens in between."""
+
+from dataclasses import dataclass
+from uuid import uuid4
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from core.messages import Answer, Reply
+from memory.database import Store, transaction
+from memory.schema import InboxRow, MessageKind, MessageRow, OutboxRow, ProfileRow, RunRow
+
+CONFIRMED_BY_HISTORY = {"api"}
+"""Channels for which being in the history is delivery."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A message of the owner's that has yet to be answered."""
+
+    id: int
+    run_id: str
+    channel: str
+    kind: MessageKind
+    text: str
+    attempts: int = 0
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a turn ended."""
+
+    answer: Answer
+    outcome: str
+    kind: MessageKind = "command"
+    question_id: int | None = None
+    """The question that this answers, if that is an earlier one which waited for the profile."""
+
+
+class Inbox(Store):
+    @transaction
+    def receive(self, session: Session, channel: str, external_id: str | None, text: str, kind: MessageKind) -> str:
+        """The id of the run that answers this message. A message that came before is not stored again."""
+        same = select(MessageRow.run_id).filter_by(channel=channel, external_id=external_id)
+        if external_id is not None and (run_id := session.scalar(same)):
+            return run_id
+        run_id = uuid4().hex
+        row = MessageRow(
+            channel=channel,
+            external_id=external_id or run_id,
+            role="user",
+            origin="owner",
+            kind=kind,
+            text=text,
+            time=self.clock.now(),
+            run_id=run_id,
+        )
+        session.add(row)
+        session.flush()
+        session.add(InboxRow(message_id=row.id))
+        return run_id
+
+    @transaction
+    def waiting(self, session: Session) -> list[Waiting]:
+        """Oldest first."""
+        rows = session.execute(select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id))
+        return [Waiting(row.id, row.run_id or "", row.channel, row.kind, row.text, attempts) for row, attempts in rows]
+
+    @transaction
+    def begin(self, session: Session, message: Waiting) -> None:
+        """Count an attempt, and open the run unless an earlier attempt did."""
+        if entry := session.get(InboxRow, message.id):
+            entry.attempts += 1
+        if not session.get(RunRow, message.run_id):
+            graph = "command" if message.kind == "command" else "chat"
+            session.add(RunRow(id=message.run_id, graph=graph, message_id=message.id, started=self.clock.now()))
+
+    @transaction
+    def answer(self, session: Session, message: Waiting, result: Result) -> None:
+        """One transaction stores the reply and takes the message out of the inbox, so it is answered exactly once."""
+        if not session.execute(delete(InboxRow).filter_by(message_id=message.id).returning(InboxRow.message_id)).all():
+            return
+        row = MessageRow(
+            channel=message.channel,
+            role="assistant",
+            origin="penny",
+            kind=result.kind,
+            text=result.answer.text,
+            sources=[source.model_dump(mode="json") for source in result.answer.sources],
+            time=self.clock.now(),
+            reply_to=result.question_id or message.id,
+            run_id=message.run_id,
+        )
+        session.add(row)
+        session.flush()
+        if message.channel not in CONFIRMED_BY_HISTORY:
+            session.add(OutboxRow(message_id=row.id))
+        if run := session.get(RunRow, message.run_id):
+            run.finished, run.outcome = row.time, result.outcome
+        if result.question_id and (profile := session.scalar(select(ProfileRow))):
+            profile.waiting_id = None
+
+    @transaction
+    def reply(self, session: Session, run_id: str) -> Reply | None:
+        row = session.scalar(select(MessageRow).filter_by(run_id=run_id, role="assistant"))
+        return Reply.model_validate(row, from_attributes=True) if row else None

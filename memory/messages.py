@@ -1,0 +1,63 @@
+"""The history that all channels share."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select, tuple_
+from sqlalchemy.orm import Session, aliased
+
+from core.messages import Message, Role
+from memory.database import Store, transaction
+from memory.schema import MessageKind, MessageRow
+
+
+@dataclass(frozen=True)
+class Exchange:
+    question: Message
+    answer: Message
+
+
+def as_message(row: MessageRow) -> Message:
+    return Message.model_validate(row, from_attributes=True)
+
+
+class Messages(Store):
+    @transaction
+    def page(
+        self,
+        session: Session,
+        limit: int,
+        *,
+        before: int | None = None,
+        offset: int = 0,
+        role: Role | None = None,
+        channel: str | None = None,
+    ) -> list[Message]:
+        """Newest first. `before` is the id of the last message on the page before."""
+        query = select(MessageRow).order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(limit).offset(offset)
+        if before is not None:
+            if (last := session.get(MessageRow, before)) is None:
+                return []
+            query = query.where(tuple_(MessageRow.time, MessageRow.id) < (last.time, last.id))
+        if role:
+            query = query.where(MessageRow.role == role)
+        if channel:
+            query = query.where(MessageRow.channel == channel)
+        return [as_message(row) for row in session.scalars(query)]
+
+    @transaction
+    def exchanges(self, session: Session, limit: int, *, private: bool) -> list[Exchange]:
+        """The latest questions with their answers, oldest first."""
+        kinds: list[MessageKind] = ["chat", "private"] if private else ["chat"]
+        question = aliased(MessageRow)
+        rows = session.execute(
+            select(question, MessageRow)
+            .join(question, MessageRow.reply_to == question.id)
+            .where(MessageRow.kind.in_(kinds))
+            .order_by(MessageRow.id.desc())
+            .limit(limit)
+        )
+        return [Exchange(as_message(asked), as_message(answer)) for asked, answer in rows][::-1]
+
+    @transaction
+    def count(self, session: Session) -> int:
+        return session.scalar(select(func.count()).select_from(MessageRow)) or 0

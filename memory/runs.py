@@ -1,0 +1,39 @@
+"""The run log: what each run did, and every model call that it made."""
+
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from core.records import ModelCall, current_run
+from memory.database import Store, transaction
+from memory.schema import ModelCallRow, RunRow
+
+
+class Runs(Store):
+    @transaction
+    def log_call(self, session: Session, /, call: ModelCall) -> None:
+        session.add(ModelCallRow(run_id=current_run.get(), time=self.clock.now(), **asdict(call)))
+
+    @transaction
+    def calls(self, session: Session, run_id: str) -> list[ModelCallRow]:
+        return list(session.scalars(select(ModelCallRow).filter_by(run_id=run_id).order_by(ModelCallRow.id)))
+
+    @transaction
+    def save_trace(self, session: Session, trace: dict[str, Any]) -> None:
+        if (run_id := current_run.get()) and (run := session.get(RunRow, run_id)):
+            run.trace = trace
+
+    @transaction
+    def trace(self, session: Session, run_id: str) -> dict[str, Any]:
+        """Empty once the run has been pruned."""
+        run = session.get(RunRow, run_id)
+        return run.trace if run else {}
+
+    @transaction
+    def prune(self, session: Session, days: int) -> None:
+        """Finished runs go, with their model calls and pages."""
+        cutoff = self.clock.now() - timedelta(days=days)
+        session.execute(delete(RunRow).where(RunRow.started < cutoff, RunRow.finished < cutoff))

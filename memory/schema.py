@@ -1,0 +1,161 @@
+"""The tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
+
+from datetime import UTC, date, datetime
+from typing import Any, ClassVar, Literal
+
+from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, String, TypeDecorator, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from core.evidence import PageKind
+from core.messages import Role
+from core.records import Purpose
+
+Origin = Literal["owner", "penny", "web"]
+MessageKind = Literal["chat", "private", "command"]
+"""`private` turns are hidden from turns that may search. Commands and their replies are no part of the conversation."""
+
+
+class Moment(TypeDecorator[datetime]):
+    """SQLite keeps no offset, so times are stored in UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Row(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(column_0_label)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        datetime: Moment,
+        dict[str, Any]: JSON,
+        list[dict[str, Any]]: JSON,
+        Literal: String,
+    }
+
+
+class MessageRow(Row):
+    __tablename__ = "messages"
+    # Without AUTOINCREMENT, SQLite would hand an erased message's id to the next one.
+    __table_args__ = (UniqueConstraint("channel", "external_id"), {"sqlite_autoincrement": True})
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    channel: Mapped[str]
+    external_id: Mapped[str | None]
+    role: Mapped[Role]
+    origin: Mapped[Origin]
+    kind: Mapped[MessageKind]
+    text: Mapped[str]
+    time: Mapped[datetime] = mapped_column(index=True)
+    sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
+    reply_to: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
+    run_id: Mapped[str | None] = mapped_column(index=True)
+
+
+class InboxRow(Row):
+    """A message that has no reply yet."""
+
+    __tablename__ = "inbox"
+
+    message_id: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True)
+    attempts: Mapped[int] = mapped_column(default=0)
+
+
+class OutboxRow(Row):
+    """A message that its channel has not confirmed yet."""
+
+    __tablename__ = "outbox"
+
+    message_id: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True)
+
+
+class RunRow(Row):
+    __tablename__ = "runs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    graph: Mapped[str]
+    message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
+    started: Mapped[datetime] = mapped_column(index=True)
+    finished: Mapped[datetime | None]
+    outcome: Mapped[str | None]
+    trace: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+
+class ModelCallRow(Row):
+    __tablename__ = "model_calls"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str | None] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    time: Mapped[datetime]
+    purpose: Mapped[str]
+    model: Mapped[str]
+    messages: Mapped[list[dict[str, Any]]]
+    response: Mapped[str]
+    thinking: Mapped[str]
+    prompt_tokens: Mapped[int | None]
+    reply_tokens: Mapped[int | None]
+    seconds: Mapped[float]
+    outcome: Mapped[str]
+    error: Mapped[str]
+
+
+class PageRow(Row):
+    """A page as one run read it."""
+
+    __tablename__ = "pages"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str | None] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    origin: Mapped[Origin]
+    time: Mapped[datetime]
+    kind: Mapped[PageKind]
+    url: Mapped[str]
+    title: Mapped[str]
+    published: Mapped[date | None]
+    image: Mapped[str | None]
+    structured: Mapped[str]
+    text: Mapped[str]
+
+
+class LedgerRow(Row):
+    """Something that was sent out. It outlives its run, so `run_id` is no foreign key."""
+
+    __tablename__ = "ledger"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    time: Mapped[datetime] = mapped_column(index=True)
+    host: Mapped[str]
+    purpose: Mapped[Purpose]
+    sent: Mapped[str]
+
+
+class ProfileRow(Row):
+    """One row at most. With no name, it records that the owner has been asked."""
+
+    __tablename__ = "profile"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str | None]
+    location: Mapped[str | None]
+    zone: Mapped[str | None]
+    waiting_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"))
+    """The question that she put off in order to ask for the profile."""
+
+
+class ParameterRow(Row):
+    __tablename__ = "parameters"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]

@@ -1,0 +1,48 @@
+"""All that Penny keeps, opened together."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from core.clock import Clock
+from core.errors import StorageError
+from core.settings import Settings
+from memory.database import Database
+from memory.inbox import Inbox
+from memory.ledger import PrivacyLedger
+from memory.messages import Messages
+from memory.outbox import Outbox
+from memory.pages import Pages
+from memory.parameters import ParameterStore
+from memory.profile import Profiles
+from memory.runs import Runs
+
+
+class Memory:
+    def __init__(self, database: Database, clock: Clock, environment: Mapping[str, str]) -> None:
+        self.database = database
+        self.messages = Messages(database, clock)
+        self.inbox = Inbox(database, clock)
+        self.outbox = Outbox(database, clock)
+        self.runs = Runs(database, clock)
+        self.pages = Pages(database, clock)
+        self.ledger = PrivacyLedger(database, clock)
+        self.profile = Profiles(database, clock)
+        self.parameters = ParameterStore(database, clock, environment)
+
+
+@asynccontextmanager
+async def open_memory(settings: Settings, environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Memory]:
+    path = settings.db_path or settings.penny_home / "penny.db"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+    except OSError as error:
+        raise StorageError(f"Cannot create the database {path}: {error.strerror}. Check DB_PATH.") from error
+    database = Database(path)
+    try:
+        memory = Memory(database, clock, environment)
+        await database.migrate()
+        await memory.parameters.load()
+        yield memory
+    finally:
+        await database.close()
