@@ -1,0 +1,177 @@
+"""The one door to the model."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from core.clock import Clock
+from core.errors import ModelError
+from core.models import failures, hub, output, typed
+from core.models.caller import Call, Caller, R, UnusableError, import_client, prompt_budget
+from core.models.choice import OFFERED_FILE, Choice, ModelStatus
+from core.models.endpoint import Endpoint, api_url
+from core.models.prompt import Prompt, fit, made_safe, size
+from core.models.request import Reply
+from core.models.typed import T
+from core.records import CallLog, Ledger
+from core.settings import OFF, Settings
+
+MAX_IMAGE_BYTES = 20_000_000
+IMAGE_TYPES = ("image/jpeg", "image/png", "image/webp")
+
+_TEMPERATURE = 0.3
+_RESAMPLING_TEMPERATURE = 0.7
+_PLAINLY = "\n\nYou have no tools. Write your reply now."
+_DESCRIBE = "Describe this image briefly and exactly, and copy out any text in it."
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    cut_off: bool
+    """The reply reached its token limit."""
+
+
+class Model:
+    """Every failure is a `ModelError` that names the cause and the cure."""
+
+    def __init__(self, settings: Settings, ledger: Ledger, calls: CallLog, clock: Clock) -> None:
+        self._settings, self._ledger = settings, ledger
+        self._choice = Choice(settings, ledger, clock)
+        self._caller = Caller(settings, ledger, calls, self._choice.runtime)
+        self.clock = clock
+
+    @property
+    def sees(self) -> bool:
+        return self._settings.llm_vision_model is not None
+
+    async def status(self) -> ModelStatus:
+        return await self._choice.status()
+
+    async def warm_up(self) -> None:
+        """Do the slow imports now, if there is a model to need them."""
+        if (await self.status()).name:
+            await import_client()
+
+    async def room(self, prompt: Prompt, reply_tokens: int) -> int:
+        """Tokens that can be added to the task before anything more has to be left out."""
+        budget = prompt_budget(await self._choice.measured(), reply_tokens)
+        return max(budget - size(await asyncio.to_thread(fit, self._safe(prompt), budget)), 0)
+
+    async def write(
+        self, prompt: Prompt, *, purpose: str, reply_tokens: int = 400, on_text: Callable[[str], None] | None = None
+    ) -> Written:
+        """`on_text` gets the whole draft each time that it changes, so a second try simply starts over."""
+        return await self._write(await self._choice.measured(), prompt, purpose, reply_tokens, on_text)
+
+    async def decide(self, prompt: Prompt, schema: type[T], *, purpose: str, reply_tokens: int = 200) -> T:
+        def read(reply: Reply) -> T:
+            text, _ = output.split(reply.content)
+            # `split` ends at a template token, and a call that is written out may stand behind one.
+            behind_token = "" if text or reply.cut_off else reply.content.rpartition("|>{")[2]
+            for candidate in (reply.tool_arguments, text, "{" + behind_token):
+                if (decision := typed.parse(candidate, schema)) is not None:
+                    return decision
+            raise UnusableError("not the JSON that was asked for")
+
+        prompt, in_words = self._safe(prompt), typed.instruction(schema)
+        first = Call(
+            purpose,
+            prompt,
+            reply_tokens,
+            0,
+            read,
+            response_format=typed.response_format(schema),
+            format_in_words=in_words,
+        )
+        # At temperature 0, the same request would bring the same reply.
+        spelt_out = replace(prompt, task=prompt.task + in_words)
+        second = replace(first, prompt=spelt_out, format_in_words="", reply_tokens=2 * reply_tokens)
+        return await self._either(await self._choice.measured(), first, second)
+
+    async def describe_image(self, data: bytes, mime: str) -> str:
+        if not self.sees:
+            raise ModelError("No model here can see images. Set LLM_VISION_MODEL to one that can.")
+        if mime not in IMAGE_TYPES or not 0 < len(data) <= MAX_IMAGE_BYTES:
+            raise ModelError(
+                f"That image cannot be read. Send a JPEG, PNG or WebP of up to {MAX_IMAGE_BYTES // 10**6} MB."
+            )
+        endpoint = await self.endpoint_for("vision")
+        return (await self._write(endpoint, Prompt("", (), _DESCRIBE), "vision", 400, image=(data, mime))).text
+
+    async def download(self, on_progress: Callable[[int, int], None]) -> None:
+        """Fetch the offered model. `on_progress` gets the bytes that are there, and the total."""
+        await hub.fetch(OFFERED_FILE, self._settings.hf_endpoint, self._ledger, on_progress)
+
+    async def endpoint_for(self, role: Literal["vision", "embedding"]) -> Endpoint:
+        """Where another role's model is. The text model's key goes to the text model's server alone."""
+        settings = self._settings
+        url, key, name = (getattr(settings, f"llm_{role}_{part}") for part in ("api_url", "api_key", "model"))
+        text_url = None if settings.llm_api_url == OFF else settings.llm_api_url
+        endpoint = Endpoint(api_url(url or text_url or ""), "not-needed", name, role=role)
+        shared = text_url is not None and endpoint.url == api_url(text_url)
+        if (shared or not url) and (await self.status()).name:
+            text = await self._choice.endpoint()
+            if not text.built_in:
+                endpoint.url, endpoint.kind, shared = text.url, text.kind, True
+        if not url and not shared:
+            raise ModelError(f"No server is known for {name}. Set {endpoint.setting('API_URL')}.")
+        if key or shared:
+            endpoint.key = (key or settings.llm_api_key).get_secret_value()
+        return endpoint
+
+    async def aclose(self) -> None:
+        await self._choice.runtime.aclose()
+
+    def _safe(self, prompt: Prompt) -> Prompt:
+        return made_safe(prompt, self._settings.redact)
+
+    async def _write(
+        self,
+        endpoint: Endpoint,
+        prompt: Prompt,
+        purpose: str,
+        reply_tokens: int,
+        on_text: Callable[[str], None] | None = None,
+        image: tuple[bytes, str] | None = None,
+    ) -> Written:
+        prompt, shown = self._safe(prompt), ""
+
+        def show(text: str) -> None:
+            nonlocal shown
+            if on_text and text and text != shown:
+                on_text(shown := text)
+
+        def on_content(reply: Reply) -> None:
+            if on_text and (not endpoint.unmarked_thinking or "</think>" in reply.content):
+                show(output.draft(reply.content, prompt.task))
+
+        def read(reply: Reply) -> Written:
+            text, _ = output.split(reply.content)
+            if flaw := "a tool call" if reply.tool_arguments else output.flaw(text, prompt.task, cut_off=reply.cut_off):
+                raise UnusableError(flaw)
+            show(text)
+            return Written(text, reply.cut_off)
+
+        first = Call(purpose, prompt, reply_tokens, _TEMPERATURE, read, on_content, image=image)
+        reminded = replace(prompt, task=prompt.task + _PLAINLY)
+        return await self._either(endpoint, first, replace(first, prompt=reminded, temperature=_RESAMPLING_TEMPERATURE))
+
+    async def _either(self, endpoint: Endpoint, first: Call[R], second: Call[R]) -> R:
+        """The rubbish is never shown to the model, which would make more of it likelier."""
+        try:
+            try:
+                return await self._caller.call(endpoint, first)
+            except (UnusableError, failures.GarbledError):
+                return await self._caller.call(endpoint, second)
+        except UnusableError as error:
+            raise ModelError(
+                f"{endpoint.model} twice gave an unusable reply ({error}). Ask again, or use a larger model."
+            ) from None
+        except (failures.WindowError, failures.BusyError):
+            raise
+        except ModelError:
+            if endpoint.role == "model":
+                self._choice.forget()
+            raise
