@@ -1,0 +1,144 @@
+"""Finds a claim's figure on the page, in a place where it describes the same thing."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from nodes.grounding.agreement import agrees, same_kind, same_noun
+from nodes.grounding.alignment import NEARBY, Alignment
+from nodes.grounding.figures import Figure
+from nodes.grounding.sources import Clause
+
+_SEARCHED = 60
+_RIVALS = 6
+_OTHER_CLAUSE = 0.6
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A figure on the page, and the number of its sentence."""
+
+    index: int
+    figure: Figure
+
+
+class Anchoring:
+    def __init__(self, alignment: Alignment, *, translated: bool) -> None:
+        self.alignment, self.claim, self.source = alignment, alignment.claim, alignment.source
+        self.translated = translated
+        self._closeness: dict[Spot, dict[str, float]] = {}
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        """The figures of the sentences that have most to do with the claim, best first."""
+        # A translated claim has no words by which to find its sentence.
+        indexes = dict.fromkeys(
+            [*self.alignment.ranking[: _SEARCHED * (10 if self.translated else 1)], *self.source.datelines]
+        )
+        return [Spot(index, figure) for index in indexes for figure in self.source.sentences[index].figures][:2000]
+
+    def find(self, said: Figure) -> Spot | str:
+        """Where the page gives the figure, or else what is wrong with it."""
+        found = [spot for spot in self.spots if agrees(said, spot.figure) and self._year_holds(said, spot)][:20]
+        if not found:
+            return f"the source does not give the {'date' if said.when and not said.values else 'figure'} {said.text}"
+        if self.translated and not self.claim.days:
+            return found[0]
+        clause = self.claim.clause_at(said.start)
+        near = {*self.claim.terms_in(clause.start, clause.end), *self.claim.days}
+        own = {f"@{when.month}-{when.day}" for when in said.when}
+        weights = {
+            term: weight * (1 if term in near else 0.5)
+            for term, weight in self.alignment.weights.items()
+            if term not in own and self.source.forms(term)
+        }
+        rivals = self._rivals(said)
+        for spot in sorted(found, key=lambda spot: -self._tie(spot, weights)):
+            if self._belongs(said, spot, weights) and not any(self._beats(said, r, spot, weights) for r in rivals):
+                return spot
+        return f"the source gives {said.text} only for something else"
+
+    def subjects(self, said: Figure) -> list[Spot]:
+        """The page's figures for the things that the claim names, from which `said` may have been worked out."""
+        relevance = self.alignment.relevance
+        clause = self.claim.clause_at(said.start)
+        near = self.claim.terms_in(clause.start, clause.end)
+        spots = [spot for spot in self.spots[:40] if relevance[spot.index] >= 0.6 * relevance.max() > 0]
+        if said.noun or said.unit:
+            # "100 g flour" is half of the flour, not of whatever else the sentence lists.
+            named = [s for s in spots if any(self.source.forms(t) & self._clause(s).keys for t in near)]
+            spots = named or spots
+        return spots[:6]
+
+    def _clause(self, spot: Spot) -> Clause:
+        return self.source.sentences[spot.index].clause_at(spot.figure.start)
+
+    def _year_holds(self, said: Figure, spot: Spot) -> bool:
+        """A page often gives the day in one place and the year in another, or leaves this year unsaid."""
+        if not said.when or not spot.figure.when:
+            return True
+        year, read = said.when[0].year or self.claim.implied_year, spot.figure.when[0].year
+        if not year or read:
+            return year in (None, read)
+        years = [(other.index, when.year) for other in self.spots for when in other.figure.when if when.year]
+        close = [value for index, value in years if index == spot.index or index in self.source.datelines]
+        today = self.claim.given.today
+        return year in (close or [value for _, value in years[:3]] or [today and today.year])
+
+    def _rivals(self, said: Figure) -> list[Spot]:
+        """Figures of the same kind in the best sentences, which the claim does not use."""
+        best = self.alignment.ranking[:_RIVALS]
+        return [
+            spot
+            for spot in self.spots[:100]
+            if spot.index in best
+            and same_kind(said, spot.figure)
+            and not agrees(said, spot.figure)
+            and not any(agrees(replace(other, bound=""), spot.figure) for other in self._others(said, spot))
+        ]
+
+    def _others(self, said: Figure, spot: Spot) -> list[Figure]:
+        """The claim's figures that may account for `spot`. In another clause they may have swapped places with it."""
+        clause = self.claim.clause_at(said.start)
+        return [
+            other for other in self.claim.stated[:30] if said.unit is None or clause.start <= other.start < clause.end
+        ]
+
+    def closeness(self, spot: Spot) -> dict[str, float]:
+        """How close each term of the claim stands to a figure of the page."""
+        if spot not in self._closeness:
+            sentence = self.source.sentences[spot.index]
+            clause = sentence.clause_at(spot.figure.start)
+            around = [self.source.sentences[index].keys for index in self.source.context[spot.index]]
+            levels = [
+                (1, clause.keys),
+                (1, self.source.sentences[0].keys if spot.index and not self.source.sentences[0].figures else set()),
+                (_OTHER_CLAUSE, sentence.keys),
+                *((NEARBY, keys) for keys in around),
+            ]
+            self._closeness[spot] = {
+                term: next((level for level, keys in levels if not self.source.forms(term).isdisjoint(keys)), 0)
+                for term in self.alignment.weights
+            }
+        return self._closeness[spot]
+
+    def _tie(self, spot: Spot, weights: dict[str, float]) -> float:
+        closeness = self.closeness(spot)
+        return sum(weight * closeness[term] for term, weight in weights.items())
+
+    def _belongs(self, said: Figure, spot: Spot, weights: dict[str, float]) -> bool:
+        if said.when and (spot.index in self.source.datelines or said.when[0].day):
+            return True
+        best = self.alignment.relevance.max()
+        share = 0.2 if said.unit or said.when or same_noun(said, spot.figure) else 0.4
+        return not weights or bool(self.alignment.relevance[spot.index] >= share * best)
+
+    def _beats(self, said: Figure, rival: Spot, spot: Spot, weights: dict[str, float]) -> bool:
+        """Whether the claim's words point clearly to the rival, and hardly at all to the figure that it gives."""
+        ours, theirs = self.closeness(spot), self.closeness(rival)
+        lead = [weight * (theirs[term] - ours[term]) for term, weight in weights.items()]
+        gain, loss = sum(step for step in lead if step > 0), -sum(step for step in lead if step < 0)
+        alike = said.unit or same_noun(said, rival.figure)
+        return gain > 2 * loss + (MARGIN_A if alike else MARGIN_B) * sum(weights.values())
+
+
+MARGIN_A, MARGIN_B = 0.08, 0.2

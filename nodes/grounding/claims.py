@@ -1,0 +1,84 @@
+"""What a sentence of the answer asserts, taken apart."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from core.text import words
+from nodes.grounding.dates import DAYS_FROM_TODAY, WEEKDAYS, day_key, weekday_key
+from nodes.grounding.figures import Figure, align, blank
+from nodes.grounding.languages import function_words
+from nodes.grounding.polarity import NEGATIONS
+from nodes.grounding.sources import Sentence
+from nodes.grounding.vocabulary import FILLER
+
+_QUOTATION = re.compile(r'"([^"]{1,600})"|[“„]([^“”]{1,600})[”“]|«([^«»]{1,600})»|「([^「」]{1,600})」')
+_YEARS_FROM_NOW = {"last year": -1, "this year": 0, "next year": 1}
+
+
+@dataclass(frozen=True)
+class Given:
+    """What is known apart from the pages."""
+
+    text: str = ""
+    """The owner's words and earlier checked answers. Their figures may feed arithmetic, but confirm nothing."""
+    today: date | None = None
+    links: frozenset[str] = frozenset()
+
+
+@dataclass
+class Claim(Sentence):
+    given: Given = Given()  # noqa: RUF009 (it is frozen)
+
+    @cached_property
+    def stated(self) -> list[Figure]:
+        """The figures to check. "One" and "first" are more often manners of speech than counts."""
+        return [
+            figure
+            for figure in self.figures
+            if not (figure.spelt and not figure.unit and figure.values in ((1,), (0.5,)))
+        ]
+
+    @cached_property
+    def prose(self) -> str:
+        """As written, with blanks where the figures were."""
+        return blank(align(self.text)[0], ((figure.start, figure.end) for figure in self.stated))
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return self.terms_in(0, len(self.prose))
+
+    def terms_in(self, start: int, end: int) -> list[str]:
+        """The words that carry meaning, with weekdays as the index knows them."""
+        idle = function_words(self.language)
+        found = (
+            weekday_key(WEEKDAYS[word]) if word in WEEKDAYS else word
+            for word in words(self.prose[start:end])
+            if word in WEEKDAYS or not (word in idle or word in FILLER or word in NEGATIONS or word in DAYS_FROM_TODAY)
+            if len(word) > 1 or not word.isascii()
+        )
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def days(self) -> list[str]:
+        """Index terms for the days meant. They tell which row of a forecast or a timetable is spoken of."""
+        return [day_key(when) for figure in self.figures for when in figure.when if when.day] + self.relative_days
+
+    @cached_property
+    def relative_days(self) -> list[str]:
+        found = []
+        if today := self.given.today:
+            for word in self.keys & DAYS_FROM_TODAY.keys():
+                day = today + timedelta(DAYS_FROM_TODAY[word])
+                found += [day_key(day), weekday_key(day.weekday())]
+        return found
+
+    @cached_property
+    def implied_year(self) -> int | None:
+        today, text = self.given.today, self.text.lower()
+        return next((today.year + step for phrase, step in _YEARS_FROM_NOW.items() if today and phrase in text), None)
+
+    @cached_property
+    def quotations(self) -> list[str]:
+        return ["".join(groups) for groups in _QUOTATION.findall(self.text)]

@@ -1,0 +1,165 @@
+"""A page, indexed once so that each claim can find its sentences quickly."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.text import fold, sentences, stem, words
+from nodes.grounding.dates import calendar_keys
+from nodes.grounding.figures import Figure, align, blank, figures
+from nodes.grounding.languages import language, script
+from nodes.grounding.vocabulary import ALIKE
+
+_PIECE = re.compile(r"\S.{0,798}(?:\s|$)|\S.{0,799}")
+_ROW = re.compile(r"\s*(?:[-*+•|]|\d{1,3}\.\s)")
+_CLAUSE_END = re.compile(r"[;|，；、]|,(?!\d)| [—–] |\b(?:and|but|while|whereas|although|und|aber|et|mais|y|pero)\b")
+_EXCEPTION = re.compile(r"\b(?=except\b|ausser\b|sauf\b|excepto\b)")
+_INNER_CAPITAL = re.compile(r"(?<=[a-zß-ÿ,] )[A-ZÀ-Þ]\w+")
+
+
+@dataclass(frozen=True)
+class Clause:
+    start: int
+    end: int
+    text: str
+    keys: frozenset[str]
+
+
+def keys_of(text: str) -> set[str]:
+    """What a text is indexed under: its words, and the days that it speaks of."""
+    found = set(words(text))
+    return found | calendar_keys(fold(text), found)
+
+
+@dataclass
+class Sentence:
+    text: str
+    language: str
+    header: str = ""
+    """For a table row, the first row of its table."""
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return keys_of(self.text)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures(self.text, self.language)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        """A cell of a table takes in the title of its column, and the first cell of its row."""
+        text = align(self.text)[1]
+        if self.header:
+            cuts = [bar.start() for bar in re.finditer(r"\|", text)]
+        else:
+            bare = blank(text, ((figure.start, figure.end) for figure in self.figures))
+            cuts = sorted(end.start() for form in (_CLAUSE_END, _EXCEPTION) for end in form.finditer(bare))
+        spans = list(zip([0, *cuts], [*cuts, len(text)], strict=True))
+        titles, label = self.header.split("|"), text[slice(*spans[1])] if self.header and cuts else ""
+        return [
+            Clause(start, end, text[start:end], frozenset(keys_of(f"{text[start:end]} | {title} {label}")))
+            for (start, end), title in zip(spans, titles + [""] * len(spans), strict=False)
+        ]
+
+    def clause_at(self, offset: int) -> Clause:
+        return next((clause for clause in self.clauses if offset < clause.end), self.clauses[-1])
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.language = language(text)
+        self.script = script(text)
+        self.sentences: list[Sentence] = []
+        self._context: list[tuple[int, int, int, int]] = []
+        self._postings: dict[str, list[int]] = defaultdict(list)
+        self._forms: dict[str, frozenset[str]] = {}
+        self._places: dict[str, NDArray[np.bool_]] = {}
+        self._split(text)
+        for index, sentence in enumerate(self.sentences):
+            for key in sentence.keys:
+                self._postings[key].append(index)
+        self._vocabulary = sorted(self._postings)
+        self.context = np.array(self._context, dtype=np.intp).reshape(-1, 4).clip(max=len(self.sentences) - 1)
+        """For each sentence, those that it leans on: its heading, its lead-in, and its neighbours in prose."""
+
+    def _split(self, text: str) -> None:
+        heading = lead_in = 0
+        header = ""
+        for line in text.splitlines():
+            is_row, here = bool(_ROW.match(line)), len(self.sentences)
+            if line.startswith("#"):
+                heading = here
+            if line.startswith("|") and not header:
+                lead_in = here
+            header = (header or line[:800]) if line.startswith("|") else ""
+            for piece in _pieces(line, whole=bool(header)):
+                index = len(self.sentences)
+                self.sentences.append(Sentence(piece, self.language, header))
+                # The next row of a list is about something else; the next sentence of a paragraph is not.
+                around = (here, index) if is_row else (max(index - 2, 0), index + 1)
+                self._context.append((heading, lead_in, *around))
+                lead_in = lead_in if is_row else index
+
+    def spellings(self, word: str) -> frozenset[str]:
+        """The page's words that are inflections of `word`."""
+        if not word.isalpha() or len(word) < 3:
+            return frozenset({word} & self._postings.keys())
+        root = stem(word)
+        # Outside English the stemmer is no help, but long words that begin alike are nearly always kin.
+        shared = max(len(word) - 3, 6 if self.language == "en" else 4)
+        prefix = word[: max(min(len(root) - 1, shared), 3)]
+        start = bisect_left(self._vocabulary, prefix)
+        near = takewhile(lambda other: other.startswith(prefix), self._vocabulary[start : start + 500])
+        return frozenset(
+            other for other in near if (len(word) >= shared and other[:shared] == word[:shared]) or stem(other) == root
+        )
+
+    def forms(self, term: str) -> frozenset[str]:
+        """The page's words that say the same as `term`."""
+        if term not in self._forms:
+            self._forms[term] = self.spellings(term).union(*map(self.spellings, ALIKE.get(stem(term), ())))
+        return self._forms[term]
+
+    def places(self, term: str) -> NDArray[np.bool_]:
+        """For each sentence, whether it has the term."""
+        if term not in self._places:
+            self._places[term] = np.zeros(len(self.sentences), dtype=np.bool_)
+            for form in self.forms(term):
+                self._places[term][self._postings[form]] = True
+        return self._places[term]
+
+    def weight(self, term: str) -> float:
+        """A word that is all over the page says little about any one sentence."""
+        return 1 / (1 + math.log(max(int(self.places(term).sum()), 1)) / 2)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Words that the page capitalises inside a sentence, and never writes in lower case."""
+        lower = set(re.findall(r"\w+", self.text))
+        return frozenset(fold(word) for word in _INNER_CAPITAL.findall(self.text) if word.lower() not in lower)
+
+    @cached_property
+    def wording(self) -> str:
+        return f" {' '.join(words(self.text))} "
+
+    @cached_property
+    def datelines(self) -> list[int]:
+        """The page's own date, which its prose takes for granted: the first short lines that give a whole date."""
+        short = (index for index, sentence in enumerate(self.sentences[:300]) if len(sentence.text) < 100)
+        dated = (index for index in short if any(key[0] == "@" and "-" in key for key in self.sentences[index].keys))
+        return list(islice(dated, 2))
+
+
+def _pieces(line: str, *, whole: bool) -> Iterator[str]:
+    for sentence in [line] if whole else sentences(line):
+        yield from (piece.rstrip() for piece in _PIECE.findall(sentence))
