@@ -1,0 +1,145 @@
+"""A web page's main text. trafilatura finds it; a page too small or too large for that is read whole."""
+
+import re
+from copy import deepcopy
+from itertools import islice
+
+from lxml import etree
+from lxml.html import HtmlElement
+from markdown_it import MarkdownIt
+from trafilatura import bare_extraction, load_html
+from trafilatura.settings import Document
+
+from core.errors import FetchError
+from core.evidence import Page
+from tools.reading import metadata, structured
+from tools.reading.blocks import blocks
+from tools.reading.hidden import remove, remove_hidden
+from tools.reading.plaintext import MAX_TEXT_CHARS, capped
+from tools.web import host_of
+
+MAX_ELEMENTS = 60_000
+MAX_ATTRIBUTES = 500
+
+# trafilatura's time grows faster than the page does.
+_MOST_ELEMENTS_TO_SIFT = 15_000
+_SHORT_PAGE_CHARS = 1000
+_NOTICE_CHARS = 400
+
+_TAG_START = re.compile(r"<[a-zA-Z]")
+_CROWDED_TAG = re.compile(
+    rf"""<[a-zA-Z][^\s<>]*+(?:[\s/]*+[^\s<>=/]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES}}}"""
+)
+_FOOTNOTE = re.compile(r"\s*\[[\w ]{1,20}\]\s*")
+_CLOCK_TIME = re.compile(r"\d(?::\d\d| ?[ap]m\b)", re.IGNORECASE)
+_FURNITURE = re.compile(
+    r"(?:^|\s)(?:comments?|comment-list|cookies?|consent|nav|navbar|navigation|sidebar|breadcrumbs?|share)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_NEEDS_SCRIPTS = re.compile(
+    r"(?:enable|turn on|requires?|need) javascript|javascript (?:is |must be )(?:required|disabled|enabled|not)"
+    r"|\A\W{0,3}(?:loading|please wait|redirecting)\W{0,3}\Z",
+    re.IGNORECASE,
+)
+_CHALLENGE = re.compile(
+    r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)"
+    r"|are you a (?:robot|human)\?|checking your browser|unusual traffic from your"
+    r"|complete the (?:captcha|security check)",
+    re.IGNORECASE,
+)
+_ERROR_TITLE = re.compile(
+    r"(?:(?:error )?[45]\d\d\W{0,3})?(?:(?:page )?not found|access denied|forbidden|just a moment|attention required"
+    r"|service (?:temporarily )?unavailable|internal server error|bad gateway|404)\W{0,3}(?:$|[|–—-] )",
+    re.IGNORECASE,
+)
+
+
+def read_html(source: str, url: str) -> Page:
+    host = host_of(url)
+    tree = _parse(source, host)
+    things = structured.things_in(tree.xpath("//script[contains(@type, 'ld+json')]/text()")[:50])
+    tags = metadata.meta_tags(tree)
+    remove_hidden(tree)
+    title, published = metadata.title_of(tree, tags, url), metadata.date_of(tree, tags, things)
+    _keep_figures_apart(tree)
+    page = Page(
+        url=url,
+        title=title,
+        text=capped("\n\n".join(_main_text(tree))),
+        structured=structured.render(things),
+        published=published,
+        image=metadata.image_of(tags, things, url),
+    )
+    return _unless_a_notice(page, host)
+
+
+def markdown_blocks(text: str) -> list[str]:
+    tree = _parse(MarkdownIt("commonmark").enable("table").render(text[:MAX_TEXT_CHARS]), "That site")
+    remove_hidden(tree)
+    remove(tree, list(tree.iter("script")))
+    return list(blocks(tree.find("body")))
+
+
+def _parse(source: str, host: str) -> HtmlElement:
+    if cut := next(islice(_TAG_START.finditer(source), MAX_ELEMENTS, None), None):
+        source = source[: cut.start()]
+    # The parser compares each attribute of a tag with all the others.
+    if _CROWDED_TAG.search(source):
+        raise FetchError(f"{host} sent a tag with over {MAX_ATTRIBUTES} attributes, which no real page has.")
+    # trafilatura takes only whole documents. A browser would supply the missing tags too.
+    tree = load_html(f"<html>{source}<body></body>")
+    if tree is None or tree.find("body") is None:
+        raise FetchError(f"{host} sent a page with no text. Open it in a browser and paste the text.")
+    return tree
+
+
+def _keep_figures_apart(tree: HtmlElement) -> None:
+    """Left as they are, 10<sup>6</sup> would read 106, a footnote would pass for a source, and times would vanish."""
+    raised = list(tree.iter("sup"))
+    remove(tree, [sup for sup in raised if _FOOTNOTE.fullmatch(sup.text_content()[:100])])
+    for sup in tree.iter("sup"):
+        before = sup.getparent().text if (previous := sup.getprevious()) is None else previous.tail
+        if (before or "")[-1:].isdigit() and (sup.text or "").lstrip("-−").isdigit():
+            sup.text = f"^{sup.text}"
+    for time in tree.xpath("//time[ancestor::p or ancestor::li or ancestor::td or ancestor::dd]"):
+        time.tag = "span"
+
+
+def _main_text(tree: HtmlElement) -> list[str]:
+    body = _without_furniture(tree.find("body"))
+    length = len("".join(body.text_content().split()))
+    if length <= _SHORT_PAGE_CHARS or length > 5 * MAX_TEXT_CHARS or tree.xpath("count(//*)") > _MOST_ELEMENTS_TO_SIFT:
+        return list(blocks(body))
+    document = bare_extraction(tree, include_comments=False)
+    found = list(blocks(document.body)) if isinstance(document, Document) else []
+    return found or list(blocks(body))
+
+
+def _without_furniture(body: HtmlElement) -> HtmlElement:
+    body = deepcopy(body)
+    etree.strip_elements(body, "script", "title", "nav", "aside", "button", "select", "textarea", with_tail=False)
+    named = [
+        element
+        for element in body.xpath(".//*[@class or @id or @role][not(self::main or self::article)]")
+        if _FURNITURE.search(" ".join(element.get(name, "") for name in ("class", "id", "role")))
+        and next(element.iter("main", "h1"), None) is None
+    ]
+    # A small business keeps its opening hours in the footer.
+    footers = [footer for footer in body.iter("footer") if not _CLOCK_TIME.search(footer.text_content())]
+    remove(body, named + footers)
+    return body
+
+
+def _unless_a_notice(page: Page, host: str) -> Page:
+    """Some sites answer 200 with an error, a challenge or an empty frame."""
+    cure = "Open it in a browser and paste the text."
+    is_brief = len(page.text) <= _NOTICE_CHARS
+    if not page.text or (is_brief and _NEEDS_SCRIPTS.search(page.text)):
+        if page.structured:
+            return page.model_copy(update={"text": ""})
+        raise FetchError(f"The page from {host} is empty, or shows its text only by running scripts. {cure}")
+    if is_brief and _CHALLENGE.search(page.text):
+        raise FetchError(f"{host} asks for proof that a person is reading. {cure}")
+    if len(page.text) <= _SHORT_PAGE_CHARS and _ERROR_TITLE.match(page.title):
+        raise FetchError(f"{host} sent an error notice in place of the page. {cure}")
+    return page

@@ -1,0 +1,91 @@
+"""Fetches an address, and picks the way to read what came. The parsers are imported late, as they are slow to load."""
+
+import asyncio
+import importlib
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from core.errors import FetchError
+from core.evidence import Page
+from tools.plain import visible
+from tools.reading.charsets import decode, has_mark
+from tools.reading.plaintext import capped, extract_text, file_name
+from tools.threads import detached
+from tools.web import Fetched, Web, host_of
+
+MAX_EXTRACTION_SECONDS = 20
+
+_IMAGE_MARKS = {
+    "image/png": re.compile(rb"\x89PNG\r\n"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
+}
+_PDF_MARK = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_DOCUMENT_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
+_TAG = re.compile(r"<[a-z!][^<>]{0,1000}>", re.IGNORECASE)
+_HTML_TYPES = ("text/html", "application/xhtml+xml", "")
+
+
+class Reader:
+    def __init__(self, web: Web, describe_image: Callable[[bytes, str], Awaitable[str]] | None = None) -> None:
+        self._web = web
+        self._describe_image = describe_image
+
+    async def warm_up(self) -> None:
+        """Load the HTML parser now, so that the first page need not wait for it."""
+        await detached(partial(importlib.import_module, "tools.reading.html"))
+
+    async def read(self, url: str) -> Page:
+        """Raises `FetchError`, or for an image whatever `describe_image` raises."""
+        fetched = await self._web.fetch(url)
+        for mime, mark in _IMAGE_MARKS.items():
+            if mark.match(fetched.body):
+                return await self._image(fetched, mime)
+        try:
+            async with asyncio.timeout(MAX_EXTRACTION_SECONDS):
+                return await detached(partial(_extract, fetched))
+        except TimeoutError:
+            raise FetchError(
+                f"The page from {host_of(fetched.url)} is too intricate to read in {MAX_EXTRACTION_SECONDS} s. "
+                "Paste the part that matters."
+            ) from None
+
+    async def _image(self, fetched: Fetched, mime: str) -> Page:
+        if not self._describe_image:
+            raise FetchError(f"{host_of(fetched.url)} sent an image. To let me read images, set LLM_VISION_MODEL.")
+        text = capped(visible(await self._describe_image(fetched.body, mime)).strip())
+        if not text:
+            raise FetchError("The vision model said nothing about that image. Try another LLM_VISION_MODEL.")
+        return Page(url=fetched.url, title=file_name(fetched.url), text=text, image=fetched.url, kind="image")
+
+
+def extract_html(content: bytes, url: str, charset: str | None = None) -> Page:
+    """The readable part of a web page. `charset` is what its server declared. Raises `FetchError` if there is none."""
+    from tools.reading.html import read_html
+
+    return read_html(decode(content, charset, markup=True), url)
+
+
+def _extract(fetched: Fetched) -> Page:
+    """Goes by the first bytes before the declared type, which is often wrong."""
+    body, url, mime, charset = fetched.body, fetched.url, fetched.mime, fetched.charset
+    if _PDF_MARK.match(body):
+        from tools.reading.pdf import extract_pdf
+
+        return extract_pdf(body, url)
+    start = decode(body[:2048], charset).lstrip()
+    is_wide = has_mark(body) or (charset or "").startswith("utf-16")
+    is_binary = not is_wide and len(_CONTROL_BYTES.findall(body[:2048])) > max(len(body[:2048]) // 50, 2)
+    if start.startswith("<") and _DOCUMENT_START.search(start) and mime != "text/markdown":
+        return extract_html(body, url, charset)
+    if is_binary or mime.startswith("image/"):
+        raise FetchError(
+            f"{host_of(url)} sent a kind of file that I cannot read. I read web pages, PDFs, text, "
+            "and PNG, JPEG, GIF and WebP images."
+        )
+    if mime in _HTML_TYPES and (start.startswith("<") or _TAG.search(start) or not start):
+        return extract_html(body, url, charset)
+    return extract_text(decode(body, charset), url, mime)
