@@ -18,7 +18,7 @@ MAX_PLACE_CHARS = 200
 _OTHER_NAME_WEIGHT = (
     0.1  # "Roma" is Rome rather than a small Roma, but a former name must not outvote a fair-sized town.
 )
-_METROPOLIS = 500_000  # Such a city comes before a state of its name.
+_METROPOLIS = 500_000  # Such a city comes before a state of its name, and is known without its "City".
 _SPELLED_OUT = {"st": "saint", "ste": "sainte", "ft": "fort", "mt": "mount", "&": "and"}
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?(\d{1,2})(?::?00)?")
 # As zones, EST and MST have no summer time, which is not what people who type them mean.
@@ -65,7 +65,7 @@ class _Area:
 
 @lru_cache(maxsize=64)
 def find_place(text: str) -> Place | None:
-    """The largest place of exactly that name. Takes about a second, because the data is loaded anew and let go."""
+    """The largest place of exactly that name. Takes most of a second, because the data is loaded anew and let go."""
     return Gazetteer().find(text) if text.strip() and len(text) <= MAX_PLACE_CHARS else None
 
 
@@ -159,7 +159,7 @@ class Gazetteer:
 def _weight(city: "City", name: str) -> float:
     """How likely it is that `name` means this city. Zero unless it is one of the city's names."""
     own = _key(city["name"])
-    if name in (own, own.removesuffix(" city")):
+    if name == own or (own == f"{name} city" and city["population"] >= _METROPOLIS):
         return float(city["population"] + 1)
     for other in city["alternatenames"]:
         # Names in lower case are machine transliterations.

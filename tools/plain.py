@@ -17,6 +17,8 @@ _INVISIBLE = re.compile(
 )
 # A single joiner is spelling in Persian, the Indic scripts and emoji. Anywhere else it only hides something.
 _JOINER = re.compile("(?<![\u0600-\u0dff\u2600-\u27bf\U0001f000-\U0001faff])[\u200c\u200d]")
+# Normalising takes time by the square of the accents that are piled on one letter.
+_PILE = re.compile(r"([^\w\s\x00-\x7f]{30})[^\w\s\x00-\x7f]+")
 _BREAK_TAG = re.compile(r"</?(?:br|p|li|div|h[1-6])\b[^<>]{0,300}>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|mark|small|font|img|ul|ol|su[bp])(?:\s[^<>]{0,500})?>", re.I)
 _ISO_DATE = re.compile(r"\s*(\d{4})([-/.]?)(\d\d)\2(\d\d)(?!\d)")
@@ -24,7 +26,8 @@ _FIRST_YEAR = 1990  # Anything earlier is a placeholder, such as 1970 or 0001.
 
 
 def visible(text: str) -> str:
-    return unicodedata.normalize("NFC", _JOINER.sub("", _INVISIBLE.sub("", text)))
+    text = _INVISIBLE.sub("", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", _PILE.sub(r"\1", _JOINER.sub("", text)))
 
 
 def one_line(text: str) -> str:

@@ -20,7 +20,6 @@ _CONTAINERS = frozenset(
 )
 _BLOCKS = _HEADINGS | _LISTS | _ITEMS | _ROWS | _CELLS | _CONTAINERS
 _LONGEST_CELL = 1000  # A table with more in one cell lays out a page, and holds no data.
-_MAX_COLUMNS = 50
 
 
 def blocks(element: HtmlElement) -> Iterator[str]:
@@ -138,25 +137,4 @@ def _table(element: HtmlElement) -> Iterator[str]:
         yield from blocks(element)
         return
     yield from map(_flat, element.findall("caption"))
-    yield table(_grid(rows))
-
-
-def _grid(rows: list[list[HtmlElement]]) -> Iterator[list[str]]:
-    """A cell that spans rows is repeated in each, so that every row can be understood alone."""
-    above: dict[int, tuple[str, int]] = {}
-    for number, cells in enumerate(rows):
-        row: list[str] = []
-        for cell in (*cells, None):
-            while (spanning := above.get(len(row))) and spanning[1] > number:
-                row.append(spanning[0])
-            if cell is not None:
-                text = _flat(cell)
-                if len(row) < _MAX_COLUMNS:
-                    above[len(row)] = text[:200], number + _span(cell, "rowspan")
-                row += [text] + [""] * (min(_span(cell, "colspan"), _MAX_COLUMNS - len(row)) - 1)
-        yield row
-
-
-def _span(cell: HtmlElement, name: str) -> int:
-    value = cell.get(name, "")
-    return min(int(value), _MAX_COLUMNS) if value.isdecimal() and len(value) < 5 else 1
+    yield table(map(_flat, row) for row in rows)

@@ -30,6 +30,12 @@ _SUPERSETS = {
     "shift_jis": "cp932",
     "tis-620": "cp874",
 }
+_LANGUAGE = re.compile(rb"""<html[^<>]{0,300}?lang=["']?([a-z]{2})\b""", re.IGNORECASE)
+_LATIN_BY_LANGUAGE = {
+    **dict.fromkeys((b"cs", b"hr", b"hu", b"pl", b"ro", b"sk", b"sl"), "cp1250"),
+    **dict.fromkeys((b"et", b"lt", b"lv"), "cp1257"),
+    b"tr": "cp1254",
+}
 _GUESSES = [*(f"cp{n}" for n in (*range(1250, 1258), 874, 932, 949)), "big5", "euc_jp", "gb18030", "koi8_r"]
 # Python has codecs, such as punycode and unicode_escape, that no page should get to choose.
 _OF_THE_WEB = ("big5", "cp8", "cp9", "cp125", "euc_", "gb", "iso2022_jp", "iso8859", "koi8", "mac-", "utf-8", "utf-16")
@@ -89,12 +95,14 @@ def _looks_western(content: bytes) -> bool:
 def _guess(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    if (language := _LANGUAGE.search(content[:_DECLARED_WITHIN])) and language[1].lower() in _LATIN_BY_LANGUAGE:
+        return _LATIN_BY_LANGUAGE[language[1].lower()]
     matches = from_bytes(_sample(content), cp_isolation=_GUESSES, preemptive_behaviour=False)
     best = matches.best()
     if best is None:
         return _WESTERN
     # The Latin code pages are hard to tell apart, and the Western one is by far the commonest.
     western = next((match for match in matches if _WESTERN in match.could_be_from_charset), None)
-    if western and _looks_western(content) and western.chaos <= best.chaos + 0.02:
+    if western and _looks_western(content) and western.chaos <= best.chaos + 0.1:
         return _WESTERN
     return best.encoding

@@ -24,7 +24,7 @@ _DOOMED = "penny-removed"
 def remove_hidden(tree: HtmlElement) -> None:
     selectors = _hiding_selectors(tree)
     remove(tree, [element for element in tree.iter(*_NEVER_SHOWN) if not _is_json_ld(element)])
-    marked = tree.xpath("body//*[@hidden or @style or @class or @id or self::dialog]")
+    marked = tree.xpath(f"body//*[@hidden or @style or self::dialog{' or @class or @id' if selectors else ''}]")
     remove(tree, [element for element in marked if _is_hidden(element, selectors)])
 
 
@@ -48,7 +48,7 @@ def _is_hidden(element: HtmlElement, selectors: set[str]) -> bool:
         return True
     if (style := element.get("style")) and _hides(_declarations(style), has_children=len(element) > 0):
         return True
-    return f"#{identity}" in selectors or any(f".{name}" in selectors for name in element.get("class", "").split())
+    return f"#{identity}" in selectors or not selectors.isdisjoint(element.get("class", "").split())
 
 
 def _declarations(style: str) -> dict[str, str]:
@@ -75,7 +75,7 @@ def _hides(style: dict[str, str], *, has_children: bool) -> bool:
 
 
 def _hiding_selectors(tree: HtmlElement) -> set[str]:
-    """Classes and ids that the page's own styles hide, and that no other rule might show again."""
+    """Class names and `#id`s that the page's own styles hide, and that no other rule might show again."""
     sheets = (sheet.text or "" for sheet in tree.xpath("//style[not(ancestor::noscript)]") if _is_for_screens(sheet))
     css = _CSS_COMMENT.sub("", "\n".join(sheets)[:_MAX_CSS_CHARS])
     hiding: set[str] = set()
@@ -89,9 +89,9 @@ def _hiding_selectors(tree: HtmlElement) -> set[str]:
             # Content that fades in starts with no opacity.
             if _hides(style | {"opacity": "1"}, has_children=False):
                 matches = (_SIMPLE_SELECTOR.fullmatch(part.strip()) for part in heads[-1].split(","))
-                hiding.update(match[1] for match in matches if match and depth == 1)
+                hiding.update(match[1].removeprefix(".") for match in matches if match and depth == 1)
             elif "display" in style or "visibility" in style:
-                showing.update(re.findall(r"[.#][\w-]+", heads[-1]))
+                showing.update(re.findall(r"#[\w-]+|(?<=\.)[\w-]+", heads[-1]))
         depth -= 1
     return hiding - showing
 

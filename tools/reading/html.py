@@ -1,7 +1,6 @@
 """A web page's main text. trafilatura finds it; a page too small or too large for that is read whole."""
 
 import re
-from copy import deepcopy
 from itertools import islice
 
 from lxml import etree
@@ -16,20 +15,21 @@ from tools.reading import metadata, structured
 from tools.reading.blocks import blocks
 from tools.reading.hidden import remove, remove_hidden
 from tools.reading.plaintext import MAX_TEXT_CHARS, capped
+from tools.reading.tables import fill_spans, padded_cells
 from tools.web import host_of
 
 MAX_ELEMENTS = 60_000
-MAX_ATTRIBUTES = 500
+MAX_TAG_ATTRIBUTES = 500
+MAX_PAGE_ATTRIBUTES = 300_000
 
 # trafilatura's time grows faster than the page does.
 _MOST_ELEMENTS_TO_SIFT = 15_000
+_MOST_CHARS_TO_SIFT = 1_000_000
 _SHORT_PAGE_CHARS = 1000
 _NOTICE_CHARS = 400
+_CURE = "Open it in a browser and paste the text."
 
 _TAG_START = re.compile(r"<[a-zA-Z]")
-_CROWDED_TAG = re.compile(
-    rf"""<[a-zA-Z][^\s<>]*+(?:[\s/]*+[^\s<>=/]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES}}}"""
-)
 _FOOTNOTE = re.compile(r"\s*\[[\w ]{1,20}\]\s*")
 _CLOCK_TIME = re.compile(r"\d(?::\d\d| ?[ap]m\b)", re.IGNORECASE)
 _FURNITURE = re.compile(
@@ -54,6 +54,19 @@ _ERROR_TITLE = re.compile(
 )
 
 
+class _AttributeCount:
+    """A parser target that builds nothing, and tells whether the page keeps within the limits."""
+
+    def __init__(self) -> None:
+        self._counts: list[int] = []
+
+    def start(self, _tag: str, attributes: dict[str, str]) -> None:
+        self._counts.append(len(attributes))
+
+    def close(self) -> bool:
+        return max(self._counts, default=0) <= MAX_TAG_ATTRIBUTES and sum(self._counts) <= MAX_PAGE_ATTRIBUTES
+
+
 def read_html(source: str, url: str) -> Page:
     host = host_of(url)
     tree = _parse(source, host)
@@ -62,6 +75,7 @@ def read_html(source: str, url: str) -> Page:
     remove_hidden(tree)
     title, published = metadata.title_of(tree, tags, url), metadata.date_of(tree, tags, things)
     _keep_figures_apart(tree)
+    fill_spans(tree)
     page = Page(
         url=url,
         title=title,
@@ -83,13 +97,13 @@ def markdown_blocks(text: str) -> list[str]:
 def _parse(source: str, host: str) -> HtmlElement:
     if cut := next(islice(_TAG_START.finditer(source), MAX_ELEMENTS, None), None):
         source = source[: cut.start()]
-    # The parser compares each attribute of a tag with all the others.
-    if _CROWDED_TAG.search(source):
-        raise FetchError(f"{host} sent a tag with over {MAX_ATTRIBUTES} attributes, which no real page has.")
+    # Building a tree takes time by the square of a tag's attributes, and much memory for each.
+    if not etree.HTML(f"<html>{source}".encode(), etree.HTMLParser(target=_AttributeCount(), encoding="utf-8")):
+        raise FetchError(f"The page from {host} has too many attributes in its tags for me to read. {_CURE}")
     # trafilatura takes only whole documents. A browser would supply the missing tags too.
     tree = load_html(f"<html>{source}<body></body>")
     if tree is None or tree.find("body") is None:
-        raise FetchError(f"{host} sent a page with no text. Open it in a browser and paste the text.")
+        raise FetchError(f"{host} sent a page with no text. {_CURE}")
     return tree
 
 
@@ -106,17 +120,43 @@ def _keep_figures_apart(tree: HtmlElement) -> None:
 
 
 def _main_text(tree: HtmlElement) -> list[str]:
-    body = _without_furniture(tree.find("body"))
-    length = len("".join(body.text_content().split()))
-    if length <= _SHORT_PAGE_CHARS or length > 5 * MAX_TEXT_CHARS or tree.xpath("count(//*)") > _MOST_ELEMENTS_TO_SIFT:
-        return list(blocks(body))
+    found = _sifted(tree)
+    length = sum(map(len, found))
+    in_tables = sum(len(table.text_content()) for table in tree.xpath("//table[not(.//table)]"))
+    # With no article around it, a table or list comes out of trafilatura as loose cells or as one lump.
+    lost_a_table = 2 * in_tables > length and not any(map(_is_table, found))
+    if length > _SHORT_PAGE_CHARS and len(found) > 1 and not lost_a_table:
+        return found
+
+    whole = list(blocks(_without_furniture(tree.find("body"))))
+    whole_length = sum(map(len, whole))
+    if (
+        not found
+        or whole_length <= _SHORT_PAGE_CHARS
+        or (len(found) == 1 and whole_length < 1.5 * length)
+        or (lost_a_table and 2 * sum(map(len, filter(_is_table, whole))) > whole_length)
+    ):
+        return whole
+    return found
+
+
+def _sifted(tree: HtmlElement) -> list[str]:
+    """What trafilatura takes for the main text. Nothing, for a page that it would spend too long on."""
+    elements = tree.xpath("count(//*)") + padded_cells(tree) / 2
+    if elements > _MOST_ELEMENTS_TO_SIFT or tree.xpath("string-length(body)") > _MOST_CHARS_TO_SIFT:
+        return []
     document = bare_extraction(tree, include_comments=False)
     found = list(blocks(document.body)) if isinstance(document, Document) else []
-    return found or list(blocks(body))
+    while found and found[-1].startswith("# "):  # What these headed was not part of the article.
+        found.pop()
+    return found
+
+
+def _is_table(block: str) -> bool:
+    return block.startswith("| ")
 
 
 def _without_furniture(body: HtmlElement) -> HtmlElement:
-    body = deepcopy(body)
     etree.strip_elements(body, "script", "title", "nav", "aside", "button", "select", "textarea", with_tail=False)
     named = [
         element
@@ -125,21 +165,20 @@ def _without_furniture(body: HtmlElement) -> HtmlElement:
         and next(element.iter("main", "h1"), None) is None
     ]
     # A small business keeps its opening hours in the footer.
-    footers = [footer for footer in body.iter("footer") if not _CLOCK_TIME.search(footer.text_content())]
-    remove(body, named + footers)
+    footers = body.xpath(".//footer[not(ancestor::footer)]")
+    remove(body, named + [footer for footer in footers if not _CLOCK_TIME.search(footer.text_content())])
     return body
 
 
 def _unless_a_notice(page: Page, host: str) -> Page:
     """Some sites answer 200 with an error, a challenge or an empty frame."""
-    cure = "Open it in a browser and paste the text."
     is_brief = len(page.text) <= _NOTICE_CHARS
     if not page.text or (is_brief and _NEEDS_SCRIPTS.search(page.text)):
         if page.structured:
             return page.model_copy(update={"text": ""})
-        raise FetchError(f"The page from {host} is empty, or shows its text only by running scripts. {cure}")
+        raise FetchError(f"The page from {host} is empty, or shows its text only by running scripts. {_CURE}")
     if is_brief and _CHALLENGE.search(page.text):
-        raise FetchError(f"{host} asks for proof that a person is reading. {cure}")
+        raise FetchError(f"{host} asks for proof that a person is reading. {_CURE}")
     if len(page.text) <= _SHORT_PAGE_CHARS and _ERROR_TITLE.match(page.title):
-        raise FetchError(f"{host} sent an error notice in place of the page. {cure}")
+        raise FetchError(f"{host} sent an error notice in place of the page. {_CURE}")
     return page

@@ -26,6 +26,7 @@ _BYLINE = re.compile(
     r"(?:[a-z]{3,9}day,? )?",
     re.IGNORECASE,
 )
+_SENTENCE_GOES_ON = re.compile(r"\d{4},? (?!at |by )[a-z]{1,20} [a-z]")
 _BYLINE_CLASS = re.compile(r"byline|publish|posted|updated|(?:entry|post|article)[-_]{0,2}(?:date|meta|time)", re.I)
 _ELSEWHERE_CLASS = re.compile(r"(?:^|\s)(?:comment|related|sidebar|widget|teaser)", re.IGNORECASE)
 _LONGEST_BYLINE = 120
@@ -82,7 +83,7 @@ def _byline_date(tree: HtmlElement) -> date | None:
             continue
         text = one_line(text)
         opening = _BYLINE.match(text) if len(text) <= _LONGEST_BYLINE else None
-        if opening:
+        if opening and not _SENTENCE_GOES_ON.search(text):
             day = _date(text[opening.end() :], at_start=True)
         elif len(text) <= _LONGEST_BYLINE and _is_marked_as_byline(element):
             day = _date(element.get("datetime") or element.get("content") or text)

@@ -50,6 +50,7 @@ def render(things: list[Thing]) -> str:
 
 def _parsed(script: str) -> object:
     """Forgives what templates commonly get wrong: a comment around it, raw line breaks, a comma too many."""
+    script = script.replace("<![CDATA[", "", 1)
     start = re.search(r"\{|\[\s{0,200}\{", script)
     if not start or len(script) > _MAX_SCRIPT_CHARS:
         return None
