@@ -10,7 +10,7 @@ from core.errors import ModelError
 from core.models import failures, hub, output, typed
 from core.models.caller import Call, Caller, R, UnusableError, import_client, prompt_budget
 from core.models.choice import OFFERED_FILE, Choice, ModelStatus
-from core.models.endpoint import Endpoint, api_url
+from core.models.endpoint import DEFAULT_WINDOW, Endpoint, api_url
 from core.models.prompt import Prompt, fit, made_safe, size
 from core.models.request import Reply
 from core.models.typed import T
@@ -55,8 +55,12 @@ class Model:
             await import_client()
 
     async def room(self, prompt: Prompt, reply_tokens: int) -> int:
-        """Tokens that can be added to the task before anything more has to be left out."""
-        budget = prompt_budget(await self._choice.measured(), reply_tokens)
+        """Tokens that can be added to the task before anything more has to be left out. Never raises."""
+        try:
+            endpoint = await self._choice.measured()
+        except ModelError:
+            endpoint = Endpoint("", "", "", window=self._settings.llm_context_tokens or DEFAULT_WINDOW)
+        budget = prompt_budget(endpoint, reply_tokens)
         return max(budget - size(await asyncio.to_thread(fit, self._safe(prompt), budget)), 0)
 
     async def write(
@@ -69,7 +73,7 @@ class Model:
         def read(reply: Reply) -> T:
             text, _ = output.split(reply.content)
             # `split` ends at a template token, and a call that is written out may stand behind one.
-            behind_token = "" if text or reply.cut_off else reply.content.rpartition("|>{")[2]
+            behind_token = "" if text else reply.content.partition("|>{")[2]
             for candidate in (reply.tool_arguments, text, "{" + behind_token):
                 if (decision := typed.parse(candidate, schema)) is not None:
                     return decision

@@ -1,4 +1,4 @@
-"""The built-in runtime's process. It reads its orders from standard input, and writes its address to standard output."""
+"""The built-in runtime's process. Its orders come on standard input, and its address goes to standard output."""
 
 import json
 import os

@@ -18,8 +18,8 @@ class Hub(StandIn):
         """Bytes after which a transfer goes silent, until this is set to `None` again."""
         self.drop_after = None
         """Bytes after which each transfer's connection is closed."""
-        self.obeys_range = True
         self.corrupts = False
+        self.claimed_size = None
         self.starts = []
         """The offset at which each transfer began."""
 
@@ -27,14 +27,15 @@ class Hub(StandIn):
         for (repository, name), content in self.files.items():
             digest = hashlib.sha256(content).hexdigest()
             if request.path in (f"/{repository}/resolve/{revision}/{name}" for revision in ("main", COMMIT)):
-                about = {"X-Repo-Commit": COMMIT, "X-Linked-Etag": f'"{digest}"', "X-Linked-Size": str(len(content))}
+                size = self.claimed_size or len(content)
+                about = {"X-Repo-Commit": COMMIT, "X-Linked-Etag": f'"{digest}"', "X-Linked-Size": str(size)}
                 return Response(status=302, headers=about | {"Location": f"{self.url}/store/{digest}"})
             if request.path == f"/store/{digest}":
                 return self._transfer(request, content[::-1] if self.corrupts else content)
         return Response("Entry not found", 404, headers={"X-Error-Code": "EntryNotFound"})
 
     def _transfer(self, request, content):
-        asked = self.obeys_range and re.fullmatch(r"bytes=(\d+)-", request.headers.get("Range", ""))
+        asked = re.fullmatch(r"bytes=(\d+)-", request.headers.get("Range", ""))
         start = int(asked[1]) if asked else 0
         if start >= len(content):
             return Response(status=416)
