@@ -82,7 +82,7 @@ class Caller:
                 if not (more := request.to_drop(parameters, error.complaint)):
                     raise
                 refused |= more
-            except failures.UnreachableError:
+            except (failures.UnreachableError, failures.BrokenError):
                 if restarted or not endpoint.built_in:
                     raise
                 restarted = True
@@ -157,7 +157,8 @@ def _learn_window(endpoint: Endpoint, told: int | None, prompt_tokens: int, max_
     needed = prompt_tokens + max_tokens
     endpoint.window = told or max(needed // 2, _SMALLEST_WINDOW)
     # If it should have fitted, this model spends more tokens on this text than was estimated.
-    return prompt_tokens // 2 if needed <= endpoint.window else endpoint.window
+    # There is one more try only, so the other case leaves a margin too.
+    return prompt_tokens // 2 if needed <= endpoint.window else endpoint.window * 2 // 3
 
 
 def _with_image(messages: Messages, data: bytes, mime: str) -> list[dict[str, Any]]:

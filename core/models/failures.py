@@ -21,6 +21,10 @@ class UnreachableError(ModelError):
     """Nothing listens there."""
 
 
+class BrokenError(ModelError):
+    """The connection ended before the reply did."""
+
+
 class BusyError(ModelError):
     """Worth another try in a moment."""
 
@@ -66,7 +70,7 @@ def silent(endpoint: Endpoint, seconds: float) -> ModelError:
 
 
 def broke_off(endpoint: Endpoint) -> ModelError:
-    return ModelError(f"{named(endpoint)} broke off in the middle of its reply. {_look_at(endpoint)}")
+    return BrokenError(f"{named(endpoint)} broke off in the middle of its reply. {_look_at(endpoint)}")
 
 
 def endless(endpoint: Endpoint) -> ModelError:

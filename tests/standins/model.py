@@ -32,8 +32,8 @@ def error(status, message, headers=None, **fields):
 
 
 def prompt_tokens(body):
-    """Four characters to a token, as in English prose."""
-    return sum(4 + len(message["content"]) // 4 for message in body["messages"])
+    """A token for each short word, digit and sign, much as real tokenizers have it."""
+    return sum(4 + len(re.findall(r"[A-Za-z]{1,8}|\S", str(message["content"]))) for message in body["messages"])
 
 
 class ModelServer(StandIn):
