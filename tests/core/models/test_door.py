@@ -46,7 +46,8 @@ async def test_a_reply_streams_without_its_thinking_and_is_written_down(server, 
 
 @pytest.mark.parametrize("flavour", ["llama.cpp", "ollama", "vllm", "lmstudio", "plain"])
 async def test_a_long_prompt_is_fitted_to_the_real_window(serve, model_with, flavour):
-    server = serve(flavour, window=2048)
+    # LM Studio tells the window of a loaded model only. Ollama is made to load its model first.
+    server = serve(flavour, window=2048, loaded=["test-model"] if flavour == "lmstudio" else [])
     model = model_with(LLM_API_URL=f"{server.url}/v1")
     assert (await model.write(LONG, purpose="answer")).text == "Hello."
     task = server.chats[-1]["messages"][-1]["content"]
