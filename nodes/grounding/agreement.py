@@ -53,7 +53,7 @@ def agrees(said: Figure, read: Figure) -> bool:
         return any(
             one.month in (None, other.month)
             and one.day in (None, other.day)
-            and (one.year in (None, other.year) or other.year is None and one.month is not None)
+            and (one.year in (None, other.year) or (other.year is None and one.month is not None))
             for one in said.when
             for other in read.when
         )
@@ -84,4 +84,5 @@ def same_kind(said: Figure, read: Figure) -> bool:
         return bool(said.when and read.when) and bool(read.when[0].day or not said.when[0].day)
     if said.unit and read.unit:
         return said.unit.kind == read.unit.kind or interchangeable(said.unit, read.unit)
-    return not said.unit and not read.unit and said.ordinal == read.ordinal
+    counts_the_same = same_noun(said, read) or not (said.noun or read.noun)
+    return not said.unit and not read.unit and said.ordinal == read.ordinal and counts_the_same

@@ -25,7 +25,8 @@ class Alignment:
 
     def presence(self, term: str) -> NDArray[np.float64]:
         places = self.source.places(term)
-        return np.maximum(places, NEARBY * (places[self.source.context].any(axis=1) | places[0])).astype(np.float64)
+        nearby = places[self.source.context].any(axis=1) | places[0]
+        return np.where(places, 1.0, NEARBY * nearby)
 
     def _sum(self, weights: dict[str, float]) -> NDArray[np.float64]:
         total = np.zeros(len(self.source.sentences))
@@ -49,7 +50,8 @@ class Alignment:
     def coverage(self, wanted: dict[str, float]) -> tuple[float, list[int]]:
         """The weight of the terms that a few sentences cover between them, and those sentences."""
         left = {term: weight for term, weight in wanted.items() if self.source.forms(term)}
-        covered, chosen = 0.0, []
+        covered = 0.0
+        chosen: list[int] = []
         while left and len(chosen) < _SENTENCES:
             gains = sum(weight * self.source.places(term) for term, weight in left.items()) + self.relevance / 100
             best = int(np.argmax(gains))

@@ -5,12 +5,15 @@ from functools import cached_property
 
 from nodes.grounding.agreement import agrees, same_kind, same_noun
 from nodes.grounding.alignment import NEARBY, Alignment
+from nodes.grounding.dates import MONTHS, When, day_key
 from nodes.grounding.figures import Figure
 from nodes.grounding.sources import Clause
 
 _SEARCHED = 60
 _RIVALS = 6
 _OTHER_CLAUSE = 0.6
+_MARGIN = 0.1
+"""The share of the claim's words by which a rival has to lead. More is asked of one that is unlike, or elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -39,23 +42,40 @@ class Anchoring:
     def find(self, said: Figure) -> Spot | str:
         """Where the page gives the figure, or else what is wrong with it."""
         found = [spot for spot in self.spots if agrees(said, spot.figure) and self._year_holds(said, spot)][:20]
+        if not found and (year := self._year_of_named_month(said)):
+            return self.find(replace(said, when=(When(year),)))
         if not found:
             return f"the source does not give the {'date' if said.when and not said.values else 'figure'} {said.text}"
         if self.translated and not self.claim.days:
             return found[0]
         clause = self.claim.clause_at(said.start)
         near = {*self.claim.terms_in(clause.start, clause.end), *self.claim.days}
-        own = {f"@{when.month}-{when.day}" for when in said.when}
+        own = set(map(day_key, said.when))
         weights = {
             term: weight * (1 if term in near else 0.5)
             for term, weight in self.alignment.weights.items()
             if term not in own and self.source.forms(term)
         }
         rivals = self._rivals(said)
-        for spot in sorted(found, key=lambda spot: -self._tie(spot, weights)):
-            if self._belongs(said, spot, weights) and not any(self._beats(said, r, spot, weights) for r in rivals):
-                return spot
+        # The same word beside both figures is the surest sign that they describe the same thing.
+        echoed = [spot for spot in found if self._echoes(said, spot)]
+        if echoed or not any(self._echoes(said, rival) for rival in rivals):
+            for spot in sorted(found, key=lambda spot: -self._tie(spot, weights)):
+                against = [rival for rival in rivals if spot not in echoed or self._echoes(said, rival)]
+                belongs = spot in echoed or self._belongs(said, spot, weights)
+                if belongs and not any(self._beats(said, rival, spot, weights) for rival in against):
+                    return spot
         return f"the source gives {said.text} only for something else"
+
+    def _year_of_named_month(self, said: Figure) -> int | None:
+        """ "June 2019" may be read as "in June", with the year given apart. Then the year is left to find."""
+        if not said.when or said.when[0].day or not said.when[0].month:
+            return None
+        for sentence in (self.source.sentences[index] for index in self.alignment.ranking[:3]):
+            named = {MONTHS[word] for word in sentence.keys & MONTHS.keys() if word.title() in sentence.text}
+            if said.when[0].month in named - {when.month for f in sentence.figures for when in f.when if when.year}:
+                return said.when[0].year
+        return None
 
     def subjects(self, said: Figure) -> list[Spot]:
         """The page's figures for the things that the claim names, from which `said` may have been worked out."""
@@ -80,9 +100,11 @@ class Anchoring:
         if not year or read:
             return year in (None, read)
         years = [(other.index, when.year) for other in self.spots for when in other.figure.when if when.year]
-        close = [value for index, value in years if index == spot.index or index in self.source.datelines]
+        close = {*self.alignment.ranking[:2], *self.source.datelines}
+        likely = [value for index, value in years if index == spot.index]
+        likely = likely or [value for index, value in years if index in close] or [value for _, value in years[:3]]
         today = self.claim.given.today
-        return year in (close or [value for _, value in years[:3]] or [today and today.year])
+        return year in likely if likely else today is not None and year == today.year
 
     def _rivals(self, said: Figure) -> list[Spot]:
         """Figures of the same kind in the best sentences, which the claim does not use."""
@@ -109,9 +131,11 @@ class Anchoring:
             sentence = self.source.sentences[spot.index]
             clause = sentence.clause_at(spot.figure.start)
             around = [self.source.sentences[index].keys for index in self.source.context[spot.index]]
+            # What the title names is the subject of every sentence.
+            title = self.source.sentences[0]
             levels = [
                 (1, clause.keys),
-                (1, self.source.sentences[0].keys if spot.index and not self.source.sentences[0].figures else set()),
+                (1, title.keys if spot.index and not title.figures else set()),
                 (_OTHER_CLAUSE, sentence.keys),
                 *((NEARBY, keys) for keys in around),
             ]
@@ -119,7 +143,17 @@ class Anchoring:
                 term: next((level for level, keys in levels if not self.source.forms(term).isdisjoint(keys)), 0)
                 for term in self.alignment.weights
             }
+            if any(key.startswith("@") for key in sentence.keys):
+                # A sentence that names its own day does not borrow its neighbour's.
+                self._closeness[spot] |= {
+                    term: 0 for term in self.alignment.weights if term.startswith("@") and term not in sentence.keys
+                }
         return self._closeness[spot]
+
+    def _echoes(self, said: Figure, spot: Spot) -> bool:
+        """A figure with a unit is not judged so: "pay" stands before every price."""
+        theirs = self.source.sentences[spot.index].beside(spot.figure)
+        return not said.unit and any(a and a == b for a, b in zip(self.claim.beside(said), theirs, strict=True))
 
     def _tie(self, spot: Spot, weights: dict[str, float]) -> float:
         closeness = self.closeness(spot)
@@ -129,7 +163,7 @@ class Anchoring:
         if said.when and (spot.index in self.source.datelines or said.when[0].day):
             return True
         best = self.alignment.relevance.max()
-        share = 0.2 if said.unit or said.when or same_noun(said, spot.figure) else 0.4
+        share = 0.15 if said.unit or said.when or same_noun(said, spot.figure) else 0.25
         return not weights or bool(self.alignment.relevance[spot.index] >= share * best)
 
     def _beats(self, said: Figure, rival: Spot, spot: Spot, weights: dict[str, float]) -> bool:
@@ -138,7 +172,7 @@ class Anchoring:
         lead = [weight * (theirs[term] - ours[term]) for term, weight in weights.items()]
         gain, loss = sum(step for step in lead if step > 0), -sum(step for step in lead if step < 0)
         alike = said.unit or same_noun(said, rival.figure)
-        return gain > 2 * loss + (MARGIN_A if alike else MARGIN_B) * sum(weights.values())
-
-
-MARGIN_A, MARGIN_B = 0.08, 0.2
+        # A page's own date, like a distant sentence, is seldom near the claim's words even when it is the right one.
+        remote = spot.index in self.source.datelines or (alike and rival.index != spot.index)
+        margin = _MARGIN * (1 if alike else 2) * (2.5 if remote else 1)
+        return gain > 2 * loss + margin * sum(weight for term, weight in weights.items() if term not in self.claim.days)

@@ -3,15 +3,14 @@
 Enough operands can make any number, so each operation needs a cue in the wording and operands of a fitting unit.
 """
 
-import math
 import re
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from itertools import combinations, permutations, product
 
 from core.text import fold, words
 from nodes.grounding.agreement import converts, equals
 from nodes.grounding.claims import Claim
+from nodes.grounding.dates import day_key
 from nodes.grounding.figures import Figure, figures
 from nodes.grounding.units import CLOCK, DAYS, PERCENT, UNITS, YEARS
 
@@ -176,13 +175,11 @@ class Arithmetic:
         today = self.claim.given.today
         if not today or not (day := said.when[0].on(today)):
             return None
-        if any(f"@{day.month}-{day.day}" == key for key in self.claim.relative_days) and abs(day - today).days < 2:
+        if day_key(day) in self.claim.relative_days and abs(day - today).days < 2:
             return ()
-        for span in self.told:
-            if span.unit and span.unit.kind == DAYS.kind and span.values:
-                if math.isclose(abs(day - today) / timedelta(days=1), span.unit.to(DAYS, span.values[0])):
-                    return (span,)
-        return None
+        away = abs(day - today).days
+        spans = (span for span in self.told if span.unit and span.unit.kind == DAYS.kind and span.values)
+        return next(((span,) for span in spans if span.unit and span.unit.to(DAYS, span.values[0]) == away), None)
 
 
 def _servings(text: str, found: list[Figure]) -> list[Figure]:

@@ -7,26 +7,34 @@ from nodes.grounding.claims import Claim
 from nodes.grounding.languages import listed
 
 _PLEASANTRIES = listed(
-    """hi hello hey thanks thank welcome sorry enjoy good great nice luck fun happy glad hope helps help helpful question
+    """hi hello hey thanks thank welcome sorry enjoy good great nice luck fun happy glad hope helps help helpful
+    question
     course certainly absolutely definitely problem worries cheers trip visit day safe travels morning evening cooking
     baking quick short summary rundown details info information breakdown know anything else unfortunately sadly
     correct exactly indeed interesting cool wow hmm alright gotcha hallo danke gerne gern klar ja nein viel spaß
     bonjour salut merci voilà oui hola gracias claro sí 你好 谢谢 好的"""
 )
 _NOT_FOUND = re.compile(
-    r"\b(?:i|we) (?:\w+ )?(?:\w+n['’]t|cannot|(?:could|can|did|do|was|am) not|was unable to|am unable to) (?:\w+ ){0,3}?"
+    r"\b(?:i|we) (?:\w+ )?(?:\w+n['’]t|cannot|(?:could|can|did|do|was|am) not|was unable to"
+    r"|am unable to) (?:\w+ ){0,3}?"
     r"(?:find|see|know|tell|confirm|say|verify|have|sure|spot)\b|\bi['’]m not (?:sure|certain)|\bi found no"
-    r"|\b(?:sources?|pages?|results?|articles?|evidence|passages?|site|it|they) (?:\w+ ){0,2}?(?:\w+n['’]t|do(?:es)? not|did not) "
+    r"|\b(?:sources?|pages?|results?|articles?|evidence|passages?|site|it|they) (?:\w+ ){0,2}?(?:\w+n['’]t"
+    r"|do(?:es)? not|did not) "
     r"(?:say|mention|list|give|specify|state)\b|\bno (?:information|mention|details|word) (?:on|about|of)"
     r"|\bnone of the (?:sources|pages|results)|\bnot (?:mentioned|listed|specified|stated) (?:in|on) the"
-    r"|\bich (?:konnte|habe|weiss)\b.{0,80}\b(?:nicht|nichts|kein\w*)\b|\bje n['’]ai (?:pas|rien) trouve|\bno (?:encontre|pude)\b"
+    r"|\bich (?:konnte|habe|weiss)\b.{0,80}\b(?:nicht|nichts|kein\w*)\b|\bje n['’]ai (?:pas|rien) trouve"
+    r"|\bno (?:encontre|pude)\b"
     r"|没有?找到|找不到"
 )
 _OFFER = re.compile(
-    r"^\W*(?:(?:just |please )?let me know|feel free|(?:i )?hope (?:that|this|it|you)|(?:i['’]m |i['’]d be )?(?:happy|glad) to"
-    r"|i (?:can|could) (?:also )?(?:look|search|check|dig|find|help|try)|i['’]ll (?:look|search|check)|enjoy|have (?:a|fun)"
-    r"|(?:you (?:might|may|could|can)(?: want to)?|i['’]d(?: suggest| recommend)?|it['’]s (?:worth|best to)|best to|maybe) "
-    r"(?:double-)?(?:check|call|ask|confirm)|(?:check|see) (?:out )?(?:the|their) (?:official )?(?:site|website|page|link)"
+    r"^\W*(?:(?:just |please )?let me know|feel free|(?:i )?hope (?:that|this|it|you)|(?:i['’]m "
+    r"|i['’]d be )?(?:happy|glad) to"
+    r"|i (?:can|could) (?:also )?(?:look|search|check|dig|find|help|try)|i['’]ll (?:look|search|check)|enjoy"
+    r"|have (?:a|fun)"
+    r"|(?:you (?:might|may|could|can)(?: want to)?|i['’]d(?: suggest| recommend)?|it['’]s (?:worth|best to)"
+    r"|best to|maybe) "
+    r"(?:double-)?(?:check|call|ask|confirm)|(?:check|see) (?:out )?(?:the|their) (?:official )?(?:site"
+    r"|website|page|link)"
     r"|if you(?:['’]d)? (?:want|like|need)\b.{0,80}\b(?:i can|let me know|just ask)|sag (?:mir )?bescheid|ich hoffe"
     r"|n['’]hesite|j['’]espere|avisame|espero que|希望)"
 )

@@ -29,7 +29,7 @@ class Given:
 
 @dataclass
 class Claim(Sentence):
-    given: Given = Given()  # noqa: RUF009 (it is frozen)
+    given: Given = Given()
 
     @cached_property
     def stated(self) -> list[Figure]:

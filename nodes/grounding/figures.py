@@ -105,7 +105,7 @@ def _minutes(match: re.Match[str]) -> tuple[float, ...]:
     hour, minute = int(parts["h"]), int(parts.get("m") or 0)
     if half := parts.get("half"):
         return ((hour % 12 + 12 * (half == "p")) * 60 + minute,)
-    if 0 < hour < 12 and not parts["h"].startswith("0") and not parts.get("half") and "uhr" not in match[0]:
+    if 0 < hour < 12 and not parts["h"].startswith("0") and "uhr" not in match[0]:
         return (hour * 60 + minute, (hour + 12) * 60 + minute) if hour < 9 else (hour * 60 + minute,)
     return (hour % 24 * 60 + minute,)
 

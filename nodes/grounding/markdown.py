@@ -15,13 +15,8 @@ _CITATION = re.compile(
     re.IGNORECASE,
 )
 _ATTRIBUTION = re.compile(
-    r"\b(?:according to|per|as per) (?:source )?(?:\[\d{1,3}\]|(?<=source )\d{1,3}),? ?|\bsource \d{1,3}\b",
+    r"\b(?:according to|per|as per) (?:source )?(?:\[\d{1,3}\]|(?<=source )\d{1,3}),? ?|(?<![(\[])\bsource \d{1,3}\b",
     re.IGNORECASE,
-)
-_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]+)?")
-_RULE = re.compile(r"[\s|:*_=-]*")
-_SOURCES_TITLE = re.compile(
-    rf"[\s#*_(>-]{{0,9}}(?:{_SOURCE}|references?|citations?|links?)[*_ ]{{0,3}}(?:[:：]|$)", re.IGNORECASE
 )
 _SOURCE_ENTRY = re.compile(r"\s{0,9}(?:[-*] )?\[\^?\d{1,3}\]")
 _EMPHASIS = re.compile(r"\*+|`|~~|(?<!\w)_+|_(?!\w)|\\(?=\W)|_?\(unconfirmed\)_?")
@@ -79,7 +74,7 @@ def without_source_list(draft: str) -> str:
         elif title and any(map(str.strip, kept)):
             listing = True
         elif listing:
-            listing = bool(entry or not plain(line) or _MARKER.match(line)[0].strip(" \t>#"))  # type: ignore[index]
+            listing = bool(entry or not plain(line) or _marker(line).strip(" \t>#"))
         elif entry and any(_CITATION.search(earlier[3:]) for earlier in kept[-20:]):
             listing = True
         if not listing:
@@ -108,8 +103,12 @@ def pieces(draft: str) -> Iterator[Piece]:
             yield from _prose(line)
 
 
+def _marker(line: str) -> str:
+    return match[0] if (match := _MARKER.match(line)) else ""
+
+
 def _prose(line: str) -> Iterator[Piece]:
-    marker = match[0] if (match := _MARKER.match(line)) else ""
+    marker = _marker(line)
     kind = "heading" if "#" in marker else "item" if marker.strip(" \t>") else "sentence"
     yield Piece(marker)
     rest = _normal(line[len(marker) :])

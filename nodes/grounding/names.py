@@ -16,6 +16,8 @@ _COMMON_ENDING = re.compile(r"(?:s|ly|ing|ed|tion|ment|ance|ence|ity|try|ure|al|
 _GERMAN_DETERMINER = re.compile(
     r"(?:\b(?:d(?:er|ie|as|en|em|es)|k?ein\w{0,2}|[aiz]u?m|zur|vom|beim)| ) $", re.IGNORECASE
 )
+_DEMONYM = re.compile(r"(?<=\w{4})(?:ian|an|ese|ish)s?$")
+_MANY_NAMES = 2
 _TITLES = listed("mr mrs ms dr prof sir dame st saint president ceo tv ok i")
 
 
@@ -24,10 +26,12 @@ def names(claim: Claim, source: Source) -> list[list[str]]:
     runs: list[list[re.Match[str]]] = []
     for match in _WORD.finditer(claim.prose):
         word = fold(match[0])
-        idle = word in STOP_WORDS or word in FILLER or word in _TITLES or word in WEEKDAYS or len(word) < 2
+        idle = (
+            word in STOP_WORDS or word in _TITLES or (word in FILLER and not runs) or word in WEEKDAYS or len(word) < 2
+        )
         if not match[0][0].isupper() or idle or (_opens(claim, match) and word in function_words(claim.language)):
             continue
-        if runs and claim.prose[runs[-1][-1].end() : match.start()] in (" ", "-"):
+        if runs and claim.prose[runs[-1][-1].end() : match.start()] in (" ", "-", " of "):
             runs[-1].append(match)
         else:
             runs.append([match])
@@ -39,9 +43,9 @@ def names(claim: Claim, source: Source) -> list[list[str]]:
             if label or len(run) == 1 or first in common_words(claim.language) or _COMMON_ENDING.search(first):
                 run = [] if label else run[1:]
         # German capitalises every noun, so only two in a row with no article or figure before them make a name.
-        if claim.language == "de" and run and not source.names.issuperset(fold(match[0]) for match in run):
-            if len(run) < 2 or _GERMAN_DETERMINER.search(claim.prose[: run[0].start()][-8:]):
-                continue
+        if claim.language == "de" and not source.names.issuperset(fold(match[0]) for match in run):
+            is_noun = len(run) < 2 or _GERMAN_DETERMINER.search(claim.prose[: run[0].start()][-8:])
+            run = [] if is_noun else run
         if run:
             found.append([match[0] for match in run])
     return found
@@ -57,7 +61,8 @@ def _known(word: str, source: Source) -> bool:
     word = fold(word)
     if word in MONTHS:
         return any(source.forms(other) for other, number in MONTHS.items() if number == MONTHS[word])
-    return bool(source.forms(word))
+    place = _DEMONYM.sub("", word)
+    return bool(source.forms(word)) or (place != word and any(name.startswith(place) for name in source.names))
 
 
 def _abbreviated(name: list[str], source: Source) -> bool:
@@ -69,32 +74,48 @@ def _abbreviated(name: list[str], source: Source) -> bool:
     return len(name) > 1 and any(form in source.text for form in (f" {initials}", ".".join(initials) + "."))
 
 
-def _displaced(name: list[str], source: Source) -> bool:
+def _displaced(name: list[str], claim: Claim, source: Source) -> bool:
     """Whether the page gives a person of two names another first name or surname."""
     if len(name) != 2 or _known(name[0], source) == _known(name[1], source):
         return False
     first, last = map(re.escape, name)
     if _known(name[0], source):
-        return bool(re.search(rf"\b{first} [A-Z][a-z]", source.text))
+        others = re.findall(rf"\b{first} (?:of )?([A-Z][a-z]+)", source.text)
+        return any(other not in claim.text for other in others[:50])
     others = re.findall(rf"\b([A-Z][a-z]{{1,20}}) {last}\b", source.text)
     return any(other[0] != first[0] and fold(other) not in STOP_WORDS | _TITLES for other in others[:50])
+
+
+def _as_written(name: list[str], claim: Claim) -> str:
+    return match[0] if (match := re.search("(?: of |.)".join(name), claim.prose)) else " ".join(name)
+
+
+def _fills_a_slot(name: list[str], alignment: Alignment) -> bool:
+    """Whether the best sentence has a name of its own after the same word: "by Eiffel" for "by Napoleon"."""
+    claim, source = alignment.claim, alignment.source
+    before = claim.text.partition(name[0])[0].split()[-1:]
+    if not before:
+        return True
+    others = re.findall(rf"(?<!\w){re.escape(before[0])} ([A-Z]\w+)", source.sentences[alignment.ranking[0]].text)
+    return any(fold(other) not in claim.keys for other in others)
 
 
 def name_problem(alignment: Alignment) -> str:
     claim, source = alignment.claim, alignment.source
     used = names(claim, source)
-    for name in used:
-        if _abbreviated(name, source) if not all(_known(word, source) for word in name) else True:
-            continue
-        if not any(_known(word, source) for word in name) or _displaced(name, source):
-            return f"the source does not mention {' '.join(name)}"
+    missing = [name for name in used if not any(_known(word, source) for word in name)]
+    missing = [name for name in missing if not _abbreviated(name, source)]
+    # Among several names that hold, one more is mostly a title or a region spelt out. It still lowers the score.
+    if len(missing) == 1 and len(used) > _MANY_NAMES and not _fills_a_slot(missing[0], alignment):
+        missing = []
+    if missing := missing or [name for name in used if _displaced(name, claim, source)]:
+        return f"the source does not mention {_as_written(missing[0], claim)}"
     return _stand_in(alignment, used)
 
 
 def _stand_in(alignment: Alignment, used: list[list[str]]) -> str:
     """Catches a claim that follows one sentence closely, but with a name from elsewhere in place of that sentence's."""
     claim, source = alignment.claim, alignment.source
-    best = alignment.ranking[0]
     opening = _WORD.search(claim.prose)
     if opening and opening[0][0].isupper() and claim.language == "en" and not _known(opening[0], source):
         word = fold(opening[0])
@@ -103,12 +124,12 @@ def _stand_in(alignment: Alignment, used: list[list[str]]) -> str:
     for name in used:
         own = {fold(word) for word in name}
         rest = [term for term in claim.terms if term not in own]
-        if len(rest) < 2 or source.language == "de":
+        if not 2 <= len(rest) <= 6 or claim.quotations or source.language == "de":
             continue
         following = [index for index in alignment.ranking[:6] if all(_in_or_title(source, t, index) for t in rest)]
         near = {index for place in following for index in (0, place, *source.context[place][:2])}
         if following and not any(source.places(word)[index] for word in own for index in near):
-            rivals = source.sentences[following[0] if following else best].keys & source.names - claim.keys
+            rivals = source.sentences[following[0]].keys & source.names - claim.keys
             if rivals - WEEKDAYS.keys() - MONTHS.keys():
                 return f"the source does not say this of {' '.join(name)}"
     return ""
@@ -123,7 +144,7 @@ def translated_names(claim: Claim, source: Source) -> tuple[list[str], str]:
     found, asked = [], set(words(claim.given.text))
     for name in names(claim, source):
         folded = [fold(word) for word in name if fold(word) not in MONTHS]
-        if not folded or script(name[0]) != source.script and not any(map(source.forms, folded)):
+        if not folded or (script(name[0]) != source.script and not any(map(source.forms, folded))):
             continue
         kin = [
             form
@@ -132,7 +153,7 @@ def translated_names(claim: Claim, source: Source) -> tuple[list[str], str]:
             or get_close_matches(word, [n for n in source.names if n[0] == word[0]], 1, 0.65)
         ]
         if (
-            not kin or _displaced(name, source) and len(kin) < 2 and name[1] not in source.text
+            not kin or (_displaced(name, claim, source) and len(kin) < 2 and name[1] not in source.text)
         ) and not asked.issuperset(folded):
             return [], f"the source does not mention {' '.join(name)}"
         found += kin
@@ -140,8 +161,10 @@ def translated_names(claim: Claim, source: Source) -> tuple[list[str], str]:
 
 
 def quotation_problem(claim: Claim, source: Source) -> str:
-    """Words in quotation marks must stand on the page in that order. One or two are a title or a term, not a quote."""
+    """Quoted words must stand on the page in that order. One or two are a term, and a title is checked as a name."""
     for quotation in claim.quotations:
+        if quotation[0].isupper() and all(word[0].isupper() for word in quotation.split() if len(word) > 4):
+            continue
         for part in re.split(r"\.\.\.|…|\[[^\]]{0,40}\]", quotation):
             quoted = words(part)
             if len(quoted) > 2 and f" {' '.join(quoted)} " not in source.wording:

@@ -41,7 +41,8 @@ SCALES = {
     }.items()
     for name in names.split()
 }
-_SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join([*_CARDINALS][1:10] + [*ORDINALS][:9])})\b)?|{'|'.join(_CARDINALS)})\b"
+_ENDINGS = "|".join([*_CARDINALS][1:10] + [*ORDINALS][:9])
+_SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{_ENDINGS})\b)?|{'|'.join(_CARDINALS)})\b"
 _LARGE = "(?:hundred|thousand|million|billion)"
 _DIGITS = (
     r"(?:\d{1,3} )?\d{1,2}[/⁄]\d{1,2}(?![\d/])|\d{1,3}(?:[ '’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,9})?"

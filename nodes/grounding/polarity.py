@@ -13,7 +13,8 @@ NEGATIONS = listed(
 # Each of these can say "not" in other words, so a clause with one is no plain affirmation.
 _DOUBTFUL = listed(
     """refuse refused decline declined deny denied reject rejected fail failed lack lacks lacked unable unknown ban
-    banned prohibited forbidden against free closed avoid only rarely hardly unlikely instead yet stopped until"""
+    banned prohibited forbidden against free closed avoid only rarely hardly unlikely instead yet stopped until if
+    help try tried hope plan plans planned would"""
 )
 _NO_DENIAL = re.compile(
     r"\bnot (?:only|just|until|least)\b|\bno(?:\.? ?\d|,| doubt| (?:more|less|fewer|later) than)|\bor not\b|\bnon-"

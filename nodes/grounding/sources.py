@@ -12,7 +12,7 @@ from itertools import islice, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text import fold, sentences, stem, words
+from core.text import STOP_WORDS, fold, sentences, stem, words
 from nodes.grounding.dates import calendar_keys
 from nodes.grounding.figures import Figure, align, blank, figures
 from nodes.grounding.languages import language, script
@@ -22,6 +22,8 @@ _PIECE = re.compile(r"\S.{0,798}(?:\s|$)|\S.{0,799}")
 _ROW = re.compile(r"\s*(?:[-*+•|]|\d{1,3}\.\s)")
 _CLAUSE_END = re.compile(r"[;|，；、]|,(?!\d)| [—–] |\b(?:and|but|while|whereas|although|und|aber|et|mais|y|pero)\b")
 _EXCEPTION = re.compile(r"\b(?=except\b|ausser\b|sauf\b|excepto\b)")
+_WORD_BEFORE = re.compile(r"(\w+)[ –-]?$")
+_WORD_AFTER = re.compile(r"[ –-](\w+)")
 _INNER_CAPITAL = re.compile(r"(?<=[a-zß-ÿ,] )[A-ZÀ-Þ]\w+")
 
 
@@ -51,13 +53,17 @@ class Sentence:
         return keys_of(self.text)
 
     @cached_property
+    def folded(self) -> str:
+        return align(self.text)[1]
+
+    @cached_property
     def figures(self) -> list[Figure]:
         return figures(self.text, self.language)
 
     @cached_property
     def clauses(self) -> list[Clause]:
         """A cell of a table takes in the title of its column, and the first cell of its row."""
-        text = align(self.text)[1]
+        text = self.folded
         if self.header:
             cuts = [bar.start() for bar in re.finditer(r"\|", text)]
         else:
@@ -69,6 +75,13 @@ class Sentence:
             Clause(start, end, text[start:end], frozenset(keys_of(f"{text[start:end]} | {title} {label}")))
             for (start, end), title in zip(spans, titles + [""] * len(spans), strict=False)
         ]
+
+    def beside(self, figure: Figure) -> tuple[str, str]:
+        """The words that touch a figure, where they carry meaning: "Apollo" before 11, "Olympics" after 2016."""
+        before = _WORD_BEFORE.search(self.folded[max(figure.start - 30, 0) : figure.start])
+        after = _WORD_AFTER.match(self.folded, figure.end)
+        left, right = (stem(word[1]) if word and word[1] not in STOP_WORDS else "" for word in (before, after))
+        return left, right
 
     def clause_at(self, offset: int) -> Clause:
         return next((clause for clause in self.clauses if offset < clause.end), self.clauses[-1])

@@ -19,6 +19,8 @@ from nodes.grounding.sources import Source
 
 THRESHOLD = 0.5
 """A claim is supported from this score up."""
+_DOUBT = 0.8
+"""What is left of the score for each problem, and for each word of a name that the page lacks."""
 _FIGURE_LIMIT = 40
 
 
@@ -82,12 +84,15 @@ def judge(claim: Claim, source: Source, checked: Sequence[Figure] = (), draft: s
             problems.append(f'the source says otherwise: "{alignment.quote(against)}"')
         if share < needed:
             problems.append("the source does not say this")
+        share *= _DOUBT ** sum(not source.forms(fold(word)) for name in names(claim, source) for word in name)
     if problems:
-        return Finding(Verdict(False, 0.49 * share / len(problems) ** 0.5, problem=problems[0]), translated=translated)
+        return Finding(
+            Verdict(False, THRESHOLD * share * _DOUBT ** len(problems), problem=problems[0]), translated=translated
+        )
     places = [spot.index for spot in spots] or chosen
     best = min(places, key=alignment.ranking.index, default=None)
     quote = "" if best is None else alignment.quote(best)
-    return Finding(Verdict(True, THRESHOLD + share / 2, quote), tuple(claim.stated), translated)
+    return Finding(Verdict(True, THRESHOLD + (1 - THRESHOLD) * share, quote), tuple(claim.stated), translated)
 
 
 def _check_figures(
@@ -110,13 +115,13 @@ def _check_figures(
             computed += done
             problems = {figure: problem for figure, problem in problems.items() if figure not in done}
             spots += [spot for spot in read if spot.figure in operands]
-    for said in [figure for figure in problems if _is_granted(claim, figure, draft)]:
+    for said in [figure for figure in problems if _is_granted(claim, figure)]:
         computed.append(said)
         del problems[said]
     return spots, computed, list(problems.values())
 
 
-def _is_granted(claim: Claim, said: Figure, draft: str) -> bool:
+def _is_granted(claim: Claim, said: Figure) -> bool:
     """The owner's own figure, where it is not put forward as a fact: "for 2 people", or a date whose day is asked."""
     if not any(agrees(said, told) for told in figures(claim.given.text[:4000], claim.language)):
         return False
@@ -143,11 +148,9 @@ def _wording(alignment: Alignment, spots: list[Spot], computed: list[Figure]) ->
     claim, source = alignment.claim, alignment.source
     wanted = {term: alignment.weights[term] for term in claim.terms}
     if computed:
-        wanted = {
-            t: w
-            for t, w in wanted.items()
-            if source.forms(t) or not (t in CUE_WORDS or t in _asked(claim) or t[0] == "@")
-        }
+        # The words of a calculation come from the question, or say how it was done. No page has to have them.
+        excused = CUE_WORDS.union(Claim(claim.given.text[:4000], claim.language).terms)
+        wanted = {t: w for t, w in wanted.items() if source.forms(t) or not (t in excused or t.startswith("@"))}
     # A name of three words is one fact, and must not outweigh what is said about it.
     for name in names(claim, source):
         for word in wanted.keys() & set(map(fold, name)):
@@ -158,7 +161,3 @@ def _wording(alignment: Alignment, spots: list[Spot], computed: list[Figure]) ->
     share = (covered + held) / total if total else 1
     # One word in two can be chance; five in ten is not.
     return share, 0.25 + 0.6 / max(len(wanted) + len(claim.stated), 2), chosen
-
-
-def _asked(claim: Claim) -> list[str]:
-    return Claim(claim.given.text[:4000], claim.language).terms
