@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.report import Figure
-from core.text import STOP_WORDS, words
+from core.text import terms
 from nodes.grounding import check
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*")
@@ -24,10 +24,12 @@ def auc(scores: Sequence[float], positive: Sequence[bool]) -> float:
 
 
 def word_coverage(claim: str, lines: Sequence[str]) -> float:
-    """The baseline: the share of the claim's words in the four lines that have most of them."""
-    wanted = set(words(claim)) - STOP_WORDS
-    best = sorted((wanted.intersection(words(line)) for line in lines), key=len, reverse=True)[:4]
-    return len(set().union(*best)) / max(len(wanted), 1)
+    """The baseline: the share of the claim's words that the best four lines cover between them."""
+    wanted = set(terms(claim))
+    left, found = set(wanted), [wanted.intersection(terms(line)) for line in lines]
+    for _ in range(4):
+        left -= max((line & left for line in found), key=len, default=set())
+    return 1 - len(left) / max(len(wanted), 1)
 
 
 def with_a_figure_changed(claim: str, chance: random.Random) -> str:

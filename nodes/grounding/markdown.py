@@ -10,13 +10,20 @@ from nodes.grounding.links import code_lines, without_addresses
 _SOURCE = r"(?:sources?|quellen?|fuentes?|ref\.?|来源)"
 _NUMBERS = r"\d{1,3}(?: ?(?:[,;，&–-]|and) ?(?:source )?\d{1,3}){0,9}"
 _CITATION = re.compile(
-    rf" ?(?:\[?\[\^?(?:{_SOURCE}:? ?)?({_NUMBERS})\]\]?(?:\([^\s()]{{1,2000}}\))?|【({_NUMBERS})(?:[†:][^】]{{0,60}})?】"
+    rf" ?(?:\[?\[\^?(?:{_SOURCE}:? ?)?({_NUMBERS})\]\]?(?:\([^\s()]{{1,2000}}\))?"
+    rf"|【({_NUMBERS})(?:[†:][^】]{{0,60}})?】"
     rf"|\((?:see )?{_SOURCE}:? ?\[?({_NUMBERS})\]?\))(?:,(?= ?[\[【]\d))?",
     re.IGNORECASE,
 )
 _ATTRIBUTION = re.compile(
-    r"\b(?:according to|per|as per) (?:source )?(?:\[\d{1,3}\]|(?<=source )\d{1,3}),? ?|(?<![(\[])\bsource \d{1,3}\b",
+    r"\b(?:according to|as per) (?:source )?(?:\[\d{1,3}\]|(?<=source )\d{1,3}\b),? ?"
+    r"|(?<![(\[])(?<!, )(?<!see )\bsource \d{1,3}\b",
     re.IGNORECASE,
+)
+_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]+)?")
+_RULE = re.compile(r"[\s|:*_=-]*")
+_SOURCES_TITLE = re.compile(
+    rf"[\s#*_(>-]{{0,9}}(?:{_SOURCE}|references?|citations?|links?)[*_ ]{{0,3}}(?:[:：]|$)", re.IGNORECASE
 )
 _SOURCE_ENTRY = re.compile(r"\s{0,9}(?:[-*] )?\[\^?\d{1,3}\]")
 _EMPHASIS = re.compile(r"\*+|`|~~|(?<!\w)_+|_(?!\w)|\\(?=\W)|_?\(unconfirmed\)_?")
