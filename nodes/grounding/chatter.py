@@ -11,7 +11,9 @@ _PLEASANTRIES = listed(
     question
     course certainly absolutely definitely problem worries cheers trip visit day safe travels morning evening cooking
     baking quick short summary rundown details info information breakdown know anything else unfortunately sadly
-    correct exactly indeed interesting cool wow hmm alright gotcha hallo danke gerne gern klar ja nein viel spaß
+    correct exactly indeed interesting cool wow hmm alright
+    neat awesome amazing impressive lovely perfect handy delicious sounds gotcha
+    hallo danke gerne gern klar ja nein viel spaß
     bonjour salut merci voilà oui hola gracias claro sí 你好 谢谢 好的"""
 )
 _NOT_FOUND = re.compile(
