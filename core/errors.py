@@ -25,6 +25,10 @@ class ModelError(PennyError):
     """There is no model, or it gave no usable reply."""
 
 
+class SilentError(ModelError):
+    """The model used up all the time that it was given."""
+
+
 class SearchError(PennyError):
     """No search backend could be asked. Finding nothing is not an error."""
 

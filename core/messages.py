@@ -5,7 +5,7 @@ from datetime import date as Date
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, PlainSerializer, TypeAdapter
 
 from core.errors import InputError, TooLargeError
 from core.evidence import PageKind
@@ -13,6 +13,8 @@ from core.evidence import PageKind
 MAX_MESSAGE_CHARS = 100_000
 
 Role = Literal["user", "assistant"]
+Time = Annotated[datetime, PlainSerializer(lambda time: time.isoformat(), return_type=str, when_used="json")]
+"""Written with an offset even in UTC."""
 
 # Control characters other than tab, the line ends, form feed and escape, which pasted terminal output holds.
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ud800-\udfff]")
@@ -63,7 +65,7 @@ class Message(BaseModel, frozen=True):
     id: int
     role: Role
     text: str
-    time: datetime
+    time: Time
     channel: str
     sources: list[Source] = []
     run_id: str | None = None
@@ -97,6 +99,7 @@ class Failed(BaseModel, frozen=True):
 
     type: Literal["error"] = "error"
     text: str
+    stopping: bool = False
 
 
 Event = Accepted | Status | Draft | Replied | Failed

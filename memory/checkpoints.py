@@ -1,5 +1,6 @@
 """Where unfinished runs keep their place: one thread a run, in a file of its own."""
 
+import logging
 import sqlite3
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
@@ -11,13 +12,22 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from memory.database import storage_error
 
+log = logging.getLogger(__name__)
+
 
 class Checkpoints(AsyncSqliteSaver):
+    async def discard(self, run_id: str) -> None:
+        """The run is over, so failing to tidy up must not fail it. `keep_only` gets another try at the next start."""
+        try:
+            await self.adelete_thread(run_id)
+        except sqlite3.Error as error:
+            log.error("The checkpoints of run %s could not be deleted: %s", run_id, error)
+
     async def keep_only(self, run_ids: Collection[str]) -> None:
         """Drop what a kill left behind between a reply and its tidying up."""
         for (thread,) in await self.conn.execute_fetchall("SELECT DISTINCT thread_id FROM checkpoints"):
             if thread not in run_ids:
-                await self.adelete_thread(thread)
+                await self.discard(thread)
 
 
 @asynccontextmanager

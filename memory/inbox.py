@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import uuid4
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from core.messages import Answer, Reply
@@ -93,12 +93,12 @@ class Inbox(Store):
         )
         session.add(row)
         session.flush()
-        if message.channel not in CONFIRMED_BY_HISTORY:
+        if message.channel not in CONFIRMED_BY_HISTORY and result.outcome != "cancelled":  # They know.
             session.add(OutboxRow(message_id=row.id))
         if run := session.get(RunRow, message.run_id):
             run.finished, run.outcome = row.time, result.outcome
-        if result.question_id and (profile := session.scalar(select(ProfileRow))):
-            profile.waiting_id = None
+        if result.question_id:
+            session.execute(update(ProfileRow).values(waiting_id=None))
 
     @transaction
     def reply(self, session: Session, run_id: str) -> Reply | None:

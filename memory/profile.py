@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
@@ -39,3 +39,7 @@ class Profiles(Store):
     def question_put_off(self, session: Session) -> Waiting | None:
         row = session.scalar(select(MessageRow).join(ProfileRow))
         return Waiting(row.id, row.run_id or "", row.channel, row.kind, row.text) if row else None
+
+    @transaction
+    def stop_waiting(self, session: Session) -> None:
+        session.execute(update(ProfileRow).values(waiting_id=None))

@@ -12,7 +12,12 @@ from core.clock import Clock
 from core.environment import read_environment
 from core.settings import Settings
 from tests import isolation
+from tests.household import Household
+from tests.standins.model import ModelServer
+from tests.standins.open_meteo import OpenMeteo
 from tests.standins.records import Records
+from tests.standins.searxng import SearXNG
+from tests.standins.site import Site
 
 hypothesis_settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
@@ -68,6 +73,27 @@ def clock():
 @pytest.fixture
 def records():
     return Records()
+
+
+@pytest.fixture
+def world(clock):
+    """Stand-ins, with no Penny running yet."""
+    with Site() as site, SearXNG() as searxng, ModelServer() as model, OpenMeteo() as meteo:
+        yield Household(clock, site, searxng, model, meteo)
+
+
+@pytest.fixture
+async def penny(world):
+    await world.start()
+    yield world
+    await world.stop()
+
+
+@pytest.fixture
+async def modelless(world):
+    await world.start(LLM_API_URL="none")
+    yield world
+    await world.stop()
 
 
 def _missing(reason):

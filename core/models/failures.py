@@ -3,7 +3,7 @@
 import json
 import re
 
-from core.errors import ModelError
+from core.errors import ModelError, SilentError
 from core.models.endpoint import Endpoint
 from core.text import shorten
 
@@ -64,7 +64,7 @@ def unreachable(endpoint: Endpoint) -> UnreachableError:
 
 
 def silent(endpoint: Endpoint, seconds: float) -> ModelError:
-    return ModelError(
+    return SilentError(
         f"{named(endpoint)} was silent for {seconds:g} seconds. Restart it, use a smaller model, or raise LLM_TIMEOUT."
     )
 
@@ -74,7 +74,7 @@ def broke_off(endpoint: Endpoint) -> ModelError:
 
 
 def endless(endpoint: Endpoint) -> ModelError:
-    return ModelError(f"{named(endpoint)} never finished its reply. Restart it, or use another model.")
+    return SilentError(f"{named(endpoint)} never finished its reply. Restart it, or use another model.")
 
 
 def foreign(endpoint: Endpoint) -> ModelError:

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: run install test check fix typecheck bench docs
+
+run: $(READY) ## Open the chat
+	@$(BIN)/penny
+
+install: $(READY) ## Set up .venv
+
+test: $(READY) ## Run the tests
+	$(BIN)/pytest -n 2 $(ARGS)
+
+check: typecheck ## Format, lint, types and import order
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/lint-imports
+
+fix: $(READY) ## Format, and mend what the linter can
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+typecheck: $(READY)
+	$(BIN)/mypy
+
+DATA ?= ../shared/data
+bench: $(READY) ## Measure; ONLY=claims picks benchmarks
+	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
+
+docs: $(READY) ## Write the reference tables from the code
+	$(BIN)/python -m tests.reference
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Penny needs Python 3.11 or newer: make PYTHON=python3.12")'
+	@echo "Setting up .venv. This takes a minute or two, once."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,81 @@
+"""Draws replies, and a turn's progress. Where output is no terminal, it writes plain lines."""
+
+from collections.abc import AsyncIterator
+from urllib.parse import quote, urlsplit
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.spinner import Spinner
+from rich.style import Style
+from rich.text import Text
+from rich.theme import Theme
+
+from core.markup import printable
+from core.messages import Answer, Draft, Event, Message, Replied, Source, Status
+
+ACCENT = "cyan"
+_MAX_WIDTH = 100
+_DRAFT_LINES = 12
+_THEME = Theme({"markdown.block_quote": "none", "markdown.code": ACCENT, "markdown.item.bullet": ACCENT})
+_LABELS = {"snippet": "search snippet", "image": "image, as a model described it"}
+
+
+class Screen:
+    def __init__(self) -> None:
+        self.console = Console(highlight=False, theme=_THEME, emoji=False, markup=False)
+
+    def note(self, text: str, *, passing: bool = False) -> None:
+        """A passing note is overwritten by the next line."""
+        if self.console.is_terminal or not passing:
+            self.console.print(printable(text), style="dim", end="\r" if passing else "\n", soft_wrap=True)
+
+    def show(self, answer: Answer | Message) -> None:
+        text = printable(answer.text)
+        if self.console.is_terminal:
+            # Targets are written out, so that a link's label cannot hide where it leads.
+            self.console.print(Markdown(text, hyperlinks=False), width=min(self.console.width, _MAX_WIDTH))
+        else:
+            self.console.out(text)
+        if answer.sources:
+            self.console.print()
+        for source in answer.sources:
+            self.console.print(_cited(source), soft_wrap=True)
+
+    async def follow(self, events: AsyncIterator[Event]) -> Replied | None:
+        """Show a turn as it goes, and then its reply in place of all that."""
+        spinner = Spinner("dots", Text("Thinking…", "dim"), style=ACCENT)
+        live = Live(spinner, console=self.console, transient=True, refresh_per_second=10)
+        reply = None
+        if self.console.is_terminal:
+            live.start(refresh=True)
+        try:
+            async for event in events:
+                if isinstance(event, Status):
+                    spinner.update(text=Text(printable(event.text), "dim"))
+                elif isinstance(event, Draft):
+                    live.update(Group(spinner, self._draft(event.text)))
+                elif isinstance(event, Replied):
+                    reply = event
+        finally:
+            live.stop()
+        if reply:
+            self.show(reply)
+        return reply
+
+    def _draft(self, text: str) -> RenderableType:
+        lines = Text(printable(text), "dim italic").wrap(self.console, min(self.console.width, _MAX_WIDTH))
+        return Group(Text("Draft, not checked yet:", "yellow"), *lines[-_DRAFT_LINES:])
+
+
+def _cited(source: Source) -> Text:
+    url = quote(source.url, safe="%/:?#[]@!$&'()*+,;=~")
+    details = [f"{source.date.day} {source.date:%b %Y}" if source.date else None, _LABELS.get(source.kind)]
+    title = " ".join(printable(source.title).split()) or urlsplit(url).netloc
+    return Text.assemble(
+        (f"[{source.n}] ", ACCENT),
+        (title, Style(link=url)),
+        ("".join(f" · {detail}" for detail in details if detail), "dim"),
+        "\n    ",
+        (url, Style(link=url, dim=True, underline=True)),
+    )

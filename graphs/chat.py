@@ -1,0 +1,54 @@
+"""From one message to one reply."""
+
+from functools import partial
+from typing import Literal
+
+from langgraph.graph import END, START, StateGraph
+
+from nodes.answer import answer
+from nodes.context import context
+from nodes.finish import finish
+from nodes.plan import plan
+from nodes.read import read
+from nodes.search import search
+from nodes.select import select
+from nodes.services import Services
+from nodes.state import ChatInput, ChatState
+from nodes.verify import verify
+
+
+def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatState]:
+    graph = StateGraph(ChatState, input_schema=ChatInput)
+    for step in (context, plan, search, read, select, answer, verify, finish):
+        graph.add_node(step.__name__, partial(step, services), input_schema=ChatState)
+    graph.add_edge(START, "context")
+    graph.add_edge("context", "plan")
+    graph.add_conditional_edges("plan", planned)
+    graph.add_edge("search", "read")
+    graph.add_edge("read", "select")
+    graph.add_conditional_edges("select", has_enough)
+    graph.add_conditional_edges("answer", states_facts)
+    graph.add_conditional_edges("verify", needs_repair)
+    graph.add_edge("finish", END)
+    return graph
+
+
+def planned(state: ChatState) -> Literal["search", "select", "answer"]:
+    if state["route"] == "earlier":
+        return "select"
+    return "search" if state["route"] == "search" else "answer"
+
+
+def has_enough(state: ChatState) -> Literal["search", "answer", "finish"]:
+    """A question about the world never reaches `answer` without evidence."""
+    if not all(lookup.settled for lookup in state["lookups"]):
+        return "search"
+    return "answer" if state["evidence"] else "finish"
+
+
+def states_facts(state: ChatState) -> Literal["verify", "finish"]:
+    return "verify" if state.get("evidence") or state["route"] == "sums" else "finish"
+
+
+def needs_repair(state: ChatState) -> Literal["answer", "finish"]:
+    return "answer" if state["repairing"] else "finish"

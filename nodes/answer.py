@@ -1,0 +1,102 @@
+"""The model writes a draft, which is streamed as it grows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import urlsplit
+
+from langgraph.config import get_stream_writer
+
+from core.errors import ModelError
+from core.evidence import Page
+from core.messages import Draft
+from core.models import Prompt, count_tokens
+from core.text import shorten
+from nodes.progress import announce
+from nodes.prompts import fill
+from nodes.selection.packing import in_reading_order
+from nodes.services import Services
+from nodes.state import ChatState, Passage, Situation
+
+_WRITING_ALLOWANCE = 4
+_SMALL_TALK_TOKENS = 150
+_FAILURES_SHOWN = 4
+
+# A page's own footnote marks would be taken for source numbers, and its tags for ours or for the model's.
+_MISLEADING = re.compile(r"\[\d{1,3}\]|</?(?:source|message)\b[^<>]{0,200}>?|<\|[^<>]{0,40}\|>", re.IGNORECASE)
+
+
+async def answer(services: Services, state: ChatState) -> ChatState:
+    if state["model_problem"]:
+        return {"draft": None}
+    repairing = state.get("repairing", False)
+    situation = state["situation"]
+    prompt = Prompt(fill("persona"), situation.history, await _task(services, state))
+    tokens = await _reply_tokens(services, state)
+    remarks = list(state["remarks"])
+    if count_tokens(state["text"]) + tokens > (await services.model.status()).window * 0.9:
+        remarks.append("Your message is too long for the model's window, so I saw only its start and its end.")
+
+    announce("Putting a sentence right…" if repairing else "Writing…")
+    stream = get_stream_writer()
+    try:
+        written = await services.model.write(
+            prompt,
+            purpose="repair" if repairing else "answer",
+            reply_tokens=tokens,
+            on_text=lambda text: stream(Draft(text=text)),
+        )
+    except ModelError as error:
+        return {"draft": None, "model_problem": str(error)}
+    if written.cut_off and not repairing:
+        remarks.append("I ran out of room there. /config ANSWER_MAX_TOKENS allows longer answers.")
+    return {"draft": written.text, "remarks": remarks}
+
+
+def numbered(evidence: Sequence[Passage]) -> dict[int, int]:
+    """The page behind each source number that the model sees."""
+    return dict(enumerate(dict.fromkeys(passage.page_id for passage in evidence), 1))
+
+
+async def _task(services: Services, state: ChatState) -> str:
+    about = _about(state["situation"], personal=state["route"] not in ("search", "earlier"))
+    if not (evidence := state.get("evidence")):
+        return fill(state["route"], text=state["text"], about=about) + _repair(state)
+    pages = await services.memory.pages.get(passage.page_id for passage in evidence)
+    return fill("answer", sources=_sources(evidence, pages), about=about, text=state["text"], repair=_repair(state))
+
+
+def _sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> str:
+    texts = in_reading_order(evidence)
+    blocks = []
+    for number, page_id in numbered(evidence).items():
+        page = pages[page_id]
+        dated = f", {page.published}" if page.published else ""
+        label = f"{shorten(page.title, 80)} ({urlsplit(page.url).hostname}{dated})"
+        body = _MISLEADING.sub("", "\n".join([label, *texts[page_id]]))
+        blocks.append(f"<source>\n[{number}] {body}\n</source>")
+    return "\n".join(blocks)
+
+
+def _about(situation: Situation, *, personal: bool) -> str:
+    """Who they are is left out wherever the web's text is in the prompt."""
+    about = f"It is {situation.now:%A %d %B %Y, %H:%M}."
+    if personal and situation.profile.name:
+        where = f", who lives in {situation.profile.location}" if situation.profile.location else ""
+        about += f" You are talking to {situation.profile.name}{where}."
+    return about
+
+
+def _repair(state: ChatState) -> str:
+    if not state.get("repairing"):
+        return ""
+    failures = state["checked"].failures[:_FAILURES_SHOWN]
+    return "\n\n" + fill("repair", failures="\n".join(f"- “{shorten(text, 200)}”: {why}" for text, why in failures))
+
+
+async def _reply_tokens(services: Services, state: ChatState) -> int:
+    tokens = services.parameters.answer_max_tokens
+    if state["route"] == "chat":
+        tokens = min(tokens, _SMALL_TALK_TOKENS)
+    elif state["route"] in ("write", "private"):
+        tokens *= _WRITING_ALLOWANCE
+    return min(tokens, (await services.model.status()).window * 2 // 5)

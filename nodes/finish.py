@@ -1,0 +1,108 @@
+"""Puts the reply together: the checked answer, or quotes, or the reason why there is neither."""
+
+from collections.abc import Iterator
+
+from core.markup import aside, escape
+from core.messages import Answer
+from core.text import shorten
+from nodes.grounding import without_invented_links
+from nodes.selection.packing import in_reading_order
+from nodes.services import Services
+from nodes.state import ChatState, Lookup, Trace
+from nodes.verify import as_source, known_links
+
+OFFER = "I kept this off the web. To look something up, send /search with the words that I may use."
+
+_UNCHECKED = "Private: nothing was looked up, so none of this is checked."
+_TRANSLATED = "The sources are in another language, so only figures and names were checked."
+_SNIPPETS = "I couldn't open every page, so this rests on search snippets."
+_NOTHING_PASSED = "I couldn't confirm an answer of my own, so here is what the sources say."
+_WITHOUT_MODEL = {
+    "chat": "I'm here. Ask me about anything, and I'll look it up and quote what I find.",
+    "write": "I need a model to write that.",
+    "private": "I need a model to answer without looking anything up.",
+    "memory": "I need a model to talk that over.",
+    "sums": "I need a model to work that out.",
+}
+
+
+async def finish(services: Services, state: ChatState) -> ChatState:
+    if state["route"] in ("search", "earlier"):
+        outcome, answer, remarks = await _from_sources(services, state)
+    else:
+        outcome, answer, remarks = _from_herself(state)
+    if any(source.kind == "snippet" for source in answer.sources):
+        remarks.append(_SNIPPETS)
+    text = "\n\n".join(filter(None, [answer.text, *map(aside, dict.fromkeys(remarks))]))
+
+    trace = Trace(
+        route=state["route"],
+        lookups=state.get("lookups", []),
+        failures=state["checked"].failures if "checked" in state else [],
+        model_problem=state["model_problem"],
+    )
+    await services.memory.runs.save_trace(trace.model_dump(mode="json", exclude_defaults=True))
+    return {"reply": Answer(text=text, sources=answer.sources), "outcome": outcome}
+
+
+async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answer, list[str]]:
+    gaps = list(_gaps(state))
+    if not state["evidence"]:
+        failed = any(lookup.problem for lookup in state["lookups"])
+        return "failed" if failed else "nothing found", Answer(text="\n\n".join(map(escape, gaps))), state["remarks"]
+    checked = state.get("checked")
+    if checked and checked.passed:
+        return "answered", checked.answer, gaps + state["remarks"] + [_TRANSLATED] * checked.translated
+
+    why = (
+        _NOTHING_PASSED
+        if checked
+        else f"I'm quoting the sources, since no model could answer. {state['model_problem']}"
+    )
+    excerpts = in_reading_order(state["excerpts"])
+    pages = await services.memory.pages.get(excerpts)
+    sources = [as_source(n, pages[page_id], quotes) for n, (page_id, quotes) in enumerate(excerpts.items(), 1)]
+    quotes = [f"{_block_quote(quote)} [{source.n}]" for source in sources for quote in source.quotes]
+    return "quoted", Answer(text="\n\n".join(quotes), sources=sources), [why, *gaps, *state["remarks"]]
+
+
+def _from_herself(state: ChatState) -> tuple[str, Answer, list[str]]:
+    route = state["route"]
+    closing = {"memory": [OFFER], "private": [_UNCHECKED]}.get(route, [])
+    if "checked" in state:
+        return "answered", state["checked"].answer, state["remarks"]
+    if draft := without_invented_links(state.get("draft") or "", known_links(state)).strip():
+        return "answered", Answer(text=draft), state["remarks"] + closing
+    problem = state["model_problem"] or "The model wrote nothing but a link that it made up."
+    return "no model", Answer(text=_WITHOUT_MODEL[route]), [problem] + [OFFER] * (route == "memory")
+
+
+def _gaps(state: ChatState) -> Iterator[str]:
+    """Names each part that has no evidence, and why."""
+    served = {passage.part for passage in state["evidence"]}
+    for part, lookup in enumerate(state["lookups"]):
+        if part in served:
+            continue
+        if not lookup.problem:
+            yield _nothing_found(lookup)
+        elif len(state["lookups"]) > 1 and lookup.kind == "web":
+            yield f"I couldn't look up “{shorten(lookup.query, 120)}”. {lookup.problem}"
+        else:
+            yield lookup.problem
+
+
+def _nothing_found(lookup: Lookup) -> str:
+    subject = f"“{shorten(lookup.query, 120)}”"
+    if lookup.outdated:
+        return f"I found nothing current on {subject}, only pages that are out of date."
+    if lookup.maybe_blocked:
+        return (
+            f"I found nothing on {subject}, or else the search engine turned me away: with ddgs the two look the same."
+        )
+    if lookup.visits and all(lookup.visits.values()):
+        return f"I found pages on {subject}, but could read none of them. /why has the reasons."
+    return f"I found nothing on {subject}."
+
+
+def _block_quote(text: str) -> str:
+    return "  \n".join(f"> {line}" for line in escape(text).splitlines())

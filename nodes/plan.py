@@ -1,0 +1,75 @@
+"""Decides what a message needs. The model proposes, in one typed call, and code has the last word."""
+
+import logging
+
+from core.errors import ModelError, SilentError
+from core.models import Prompt
+from core.text import shorten, words
+from nodes.planning.intent import Intent, intent_of, is_pasted, subject_of
+from nodes.planning.router import Plan, Router
+from nodes.progress import announce
+from nodes.prompts import fill
+from nodes.services import Services
+from nodes.state import ChatState, Lookup, Route, Situation
+from tools.web import urls_in
+
+log = logging.getLogger(__name__)
+
+_SETTLED: dict[Intent, Route] = {
+    Intent.SMALL_TALK: "chat",
+    Intent.OWN_PAST: "memory",
+    Intent.WRITING: "write",
+    Intent.SUMS: "sums",
+}
+_PLANNED_CHARS = 1500
+_LINK_REQUEST_WORDS = 8
+
+
+async def plan(services: Services, state: ChatState) -> ChatState:
+    text, situation, mode = services.settings.redact(state["text"]), state["situation"], state.get("mode", "auto")
+    links = urls_in(text)
+    rest = text
+    for link in links[:50]:
+        rest = rest.replace(link, "").replace(link.partition("://")[2], "")
+    intent = intent_of(rest.strip())
+    if mode == "private":
+        return {"route": "write" if intent is Intent.WRITING else "private"}
+    if links and not _is_about_links(rest, intent):
+        links = []
+    if mode == "search":
+        intent = Intent.QUESTION
+    elif intent in _SETTLED and not links:
+        return {"route": _SETTLED[intent]}
+
+    proposal, problem = None, state["model_problem"]
+    if not problem and (not links or len(subject_of(rest)) > 2):
+        announce("Thinking…")
+        try:
+            proposal = await services.model.decide(_prompt(text, situation), Plan, purpose="plan")
+        except ModelError as error:
+            log.info("Planning failed, so code routes the message")
+            # One that hangs is not waited for a second time.
+            problem = str(error) if isinstance(error, SilentError) else None
+
+    router = Router(rest.strip(), intent, situation, services.weather.enabled)
+    route, lookups = router.route(proposal, has_links=bool(links))
+    limit = services.parameters.chat_max_queries
+    given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
+    remarks = [
+        f"I left out “{shorten(extra.query, 80)}”: ask me that next." for extra in (given[limit:] + lookups[limit:])[:5]
+    ]
+    return {"route": route, "lookups": given[:limit] + lookups[:limit], "remarks": remarks, "model_problem": problem}
+
+
+def _prompt(text: str, situation: Situation) -> Prompt:
+    if len(text) > _PLANNED_CHARS:  # What is wanted is said before a pasted text, or after it.
+        text = f"{text[: _PLANNED_CHARS // 2]}\n…\n{text[-_PLANNED_CHARS // 2 :]}"
+    return Prompt(fill("persona"), situation.history, fill("plan", text=text, now=f"{situation.now:%A %d %B %Y}"))
+
+
+def _is_about_links(rest: str, intent: Intent) -> bool:
+    """A link in a pasted letter or a text to rewrite is part of that text, and opening it could tell its sender."""
+    if intent is Intent.WRITING:
+        said = words(rest)
+        return len(said) <= _LINK_REQUEST_WORDS and any(word.startswith(("summar", "translat")) for word in said)
+    return not is_pasted(rest) or (intent is Intent.PERSONAL_QUESTION and "\n" not in rest.strip())

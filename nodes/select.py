@@ -1,0 +1,65 @@
+"""Picks the passages that answer each part, and judges whether they are enough."""
+
+import asyncio
+from collections.abc import Mapping
+
+import numpy as np
+
+from core.evidence import Page
+from nodes.selection import ranking
+from nodes.selection.freshness import is_outdated
+from nodes.selection.packing import pack
+from nodes.selection.splitting import Piece, split
+from nodes.services import Services
+from nodes.state import Lookup, Passage, ResearchState
+
+QUOTE_CHARS = 600
+ENOUGH_COVERAGE = 0.5
+CANDIDATES = 200
+_EXCERPT_SHARE = 0.3
+"""Of the best score. Quote mode is not padded with passages that have nothing to do with the question."""
+
+
+async def select(services: Services, state: ResearchState) -> ResearchState:
+    pages = await services.memory.pages.get(page_id for lookup in state["lookups"] for page_id in lookup.page_ids)
+    lookups = [_without_outdated(lookup, pages, state) for lookup in state["lookups"]]
+    shares = max(sum(1 for lookup in lookups if lookup.page_ids), 1)
+    evidence: list[Passage] = []
+    excerpts: list[Passage] = []
+    for part, lookup in enumerate(lookups):
+        ranked, close = await _rank(services, lookup, pages)
+        chosen = pack(
+            ranked, lookup.topic, part, services.parameters.evidence_max_chars, state["evidence_tokens"] // shares
+        )
+        titles = [pages[passage.page_id].title for passage in chosen]
+        coverage = ranking.coverage(lookup.crux, [passage.text for passage in chosen] + titles) if chosen else 0
+        if coverage > 0:
+            evidence += chosen
+            excerpts += pack(close, lookup.topic, part, QUOTE_CHARS // shares)
+        # Earlier pages must hold all that a follow-up adds; a search gets one more try if it found under half.
+        enough = coverage >= (ENOUGH_COVERAGE if lookup.sent else 1)
+        exhausted = len(lookup.sent) > 1 or bool(lookup.sent and state["steps_left"] < 1) or not lookup.query
+        lookups[part] = lookup.but(settled=lookup.settled or enough or exhausted)
+    return {"lookups": lookups, "evidence": evidence, "excerpts": excerpts}
+
+
+def _without_outdated(lookup: Lookup, pages: Mapping[int, Page], state: ResearchState) -> Lookup:
+    kept = [page_id for page_id in lookup.page_ids if page_id in pages]
+    fresh = [i for i in kept if not is_outdated(pages[i].title, pages[i].published, lookup, state["today"])]
+    return lookup.but(page_ids=fresh, outdated=lookup.outdated + len(kept) - len(fresh))
+
+
+async def _rank(services: Services, lookup: Lookup, pages: Mapping[int, Page]) -> tuple[list[Piece], list[Piece]]:
+    """The candidates, best first, and those of them that come close to the best."""
+    pieces = await asyncio.to_thread(lambda: [piece for i in lookup.page_ids for piece in split(i, pages[i].content)])
+    if not pieces or lookup.kind == "weather":
+        return pieces, pieces
+    scores = await asyncio.to_thread(ranking.by_keywords, lookup.topic, pieces)
+    shortlist = np.argsort(-scores, kind="stable")[: ranking.SHORTLIST]
+    if len(shortlist) > 1 and scores.max() >= 1:
+        vectors = await services.embedder.embed([lookup.topic, *(pieces[index].text for index in shortlist)])
+        if vectors is not None:
+            scores = ranking.with_meaning(scores, shortlist, vectors[1:] @ vectors[0])
+    order = np.argsort(-scores, kind="stable")[:CANDIDATES]
+    floor = _EXCERPT_SHARE * scores.max() if lookup.kind == "web" else 0
+    return [pieces[index] for index in order], [pieces[index] for index in order if scores[index] >= floor]

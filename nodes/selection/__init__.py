@@ -1,0 +1,1 @@
+"""How passages are cut from pages, ranked, and fitted into a budget."""

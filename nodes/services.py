@@ -1,0 +1,47 @@
+"""What every node is handed."""
+
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from tzlocal import get_localzone
+
+from core.clock import Clock
+from core.models import Embedder, Model
+from core.parameters import Parameters
+from core.settings import Settings
+from memory.profile import Profile
+from memory.stores import Memory
+from tools.reading import Reader
+from tools.search import Search
+from tools.weather import Weather
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    clock: Clock
+    memory: Memory
+    model: Model
+    embedder: Embedder
+    search: Search
+    reader: Reader
+    weather: Weather
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.memory.parameters.current
+
+    def local_time(self, profile: Profile) -> datetime:
+        """Now, in the profile's zone, else in `TZ`, else in the system's."""
+        name = profile.zone or self.settings.tz
+        return self.clock.now().astimezone(ZoneInfo(name) if name else _system_zone())
+
+
+@cache
+def _system_zone() -> tzinfo | None:
+    try:
+        return get_localzone()
+    except (ZoneInfoNotFoundError, ValueError):
+        return None  # The C library's idea of local time serves.

@@ -1,0 +1,127 @@
+"""The graphs' state. A node returns only the keys that it changes."""
+
+from datetime import date, datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+from typing_extensions import TypedDict
+
+from core.evidence import Hit
+from core.messages import Answer
+from core.models import Turn
+from memory.profile import Profile
+
+Mode = Literal["auto", "private", "search"]
+Route = Literal["search", "earlier", "memory", "write", "chat", "private", "sums"]
+Recency = Literal["day", "week", "month", "year"]
+
+
+class Value(BaseModel, frozen=True):
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Period(Value, frozen=True):
+    first: date
+    last: date
+
+
+class Lookup(Value, frozen=True):
+    """One part of a question, and all that was done to answer it."""
+
+    kind: Literal["web", "weather", "link"] = "web"
+    query: str
+    """What leaves the machine next: search words, a place or an address."""
+    topic: str = ""
+    """The words by which passages are ranked. They stay here."""
+    crux: str = ""
+    """The words that the evidence must hold. For a follow-up, the new ones."""
+    fallback: str = ""
+    """The query for a second search."""
+    period: Period | None = None
+    recency: Recency | None = None
+
+    sent: list[str] = []
+    hits: list[Hit] = []
+    visits: dict[str, str] = {}
+    """Each address that was tried, with what went wrong, or nothing."""
+    page_ids: list[int] = []
+    problem: str | None = None
+    """Why the search, forecast or link failed. Finding nothing is no problem."""
+    maybe_blocked: bool = False
+    outdated: int = 0
+    """Pages that were dropped for their age."""
+    settled: bool = False
+    """Whether there is evidence enough, or no use in looking further."""
+
+
+class Passage(Value, frozen=True):
+    page_id: int
+    position: int
+    text: str
+    part: int = 0
+
+
+class Situation(Value, frozen=True):
+    """What she knows before she reads the message."""
+
+    now: datetime
+    profile: Profile
+    history: list[Turn]
+    links: list[str]
+    """Addresses that the conversation already holds."""
+    last_answer: str
+    """Her last answer, if it had sources."""
+    last_lookups: list[Lookup]
+
+
+class Checked(Value, frozen=True):
+    """A draft after the claim check."""
+
+    answer: Answer
+    passed: int
+    failures: list[tuple[str, str]]
+    """Each sentence that failed, and why."""
+    translated: bool
+
+
+class Trace(Value, frozen=True):
+    """What stays of a run once its checkpoints are gone."""
+
+    route: Route | None = None
+    lookups: list[Lookup] = []
+    failures: list[tuple[str, str]] = []
+    model_problem: str | None = None
+
+
+class ResearchState(TypedDict, total=False):
+    """What `search`, `read` and `select` work on, whichever graph they serve."""
+
+    today: date
+    lookups: list[Lookup]
+    evidence_tokens: int
+    steps_left: int
+    evidence: list[Passage]
+    excerpts: list[Passage]
+    """The few passages that serve as the answer when no model does."""
+
+
+class ChatInput(TypedDict, total=False):
+    text: str
+    mode: Mode
+
+
+class ChatState(ChatInput, ResearchState, total=False):
+    situation: Situation
+    route: Route
+    remarks: list[str]
+    model_problem: str | None
+    draft: str | None
+    checked: Checked
+    repairing: bool
+    reply: Answer
+    outcome: str
+
+
+STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation)
+"""What a checkpoint may hold."""

@@ -1,0 +1,42 @@
+"""The HTTP API. Every process that holds the data folder serves it."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from core.errors import PennyError, RefusedError, StorageError, TooLargeError
+from core.settings import explain
+from penny import __version__
+from penny.api import chat, evidence, history
+from penny.api.guard import Guard
+from penny.wiring import Penny
+
+_STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503}
+
+
+def create_api(penny: Penny, token: str) -> FastAPI:
+    # The interactive docs would load scripts from another host.
+    api = FastAPI(title="Penny", version=__version__, docs_url=None, redoc_url=None)
+    api.state.penny = penny
+    api.add_middleware(Guard, token=token, settings=penny.services.settings)
+    for routes in (chat, evidence, history):
+        api.include_router(routes.router, prefix="/api")
+
+    @api.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @api.exception_handler(PennyError)
+    async def told(_: Request, error: PennyError) -> JSONResponse:
+        status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 422)
+        return JSONResponse({"detail": str(error)}, status)
+
+    @api.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        problem = error.errors()[0]
+        if problem["type"] == "json_invalid" or len(problem["loc"]) < 2:
+            return JSONResponse({"detail": "Send a JSON object, with Content-Type: application/json."}, 422)
+        status = 413 if problem["type"] == "string_too_long" else 422
+        return JSONResponse({"detail": f"{problem['loc'][1]}: {explain(problem['msg'])}."}, status)
+
+    return api

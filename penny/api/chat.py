@@ -1,0 +1,67 @@
+"""Talking to her."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from core.conversation import Introduction
+from core.messages import Failed, Replied, Reply
+from penny import __version__
+from penny.api.dependencies import ThePenny
+from penny.commands import COMMANDS
+from penny.commands.model import describe, describe_offer
+
+router = APIRouter()
+
+
+class Said(BaseModel, coerce_numbers_to_str=True):
+    text: Annotated[str, Field(strict=True)]
+    id: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    channel: Literal["api", "terminal"] = "api"
+
+
+@router.post("/chat")
+async def chat(penny: ThePenny, said: Said) -> Reply:
+    """One message and its reply. The same `id` again gives the same reply."""
+    run_id = await penny.turns.submit(said.channel, said.id, said.text)
+    [last] = [event async for event in penny.turns.follow(run_id) if isinstance(event, Replied | Failed)]
+    if isinstance(last, Failed):
+        raise HTTPException(503, last.text)
+    return last
+
+
+@router.post("/chat/stream", response_class=StreamingResponse)
+async def stream(penny: ThePenny, said: Said) -> StreamingResponse:
+    """The same as server-sent events. Closing the stream does not cancel the turn."""
+    run_id = await penny.turns.submit(said.channel, said.id, said.text)
+
+    async def events() -> AsyncIterator[str]:
+        async for event in penny.turns.follow(run_id):
+            yield f"event: {event.type}\ndata: {event.model_dump_json(ensure_ascii=True)}\n\n"
+
+    return StreamingResponse(events(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+
+
+@router.post("/chat/{run_id}/cancel")
+async def cancel(penny: ThePenny, run_id: str) -> dict[str, bool]:
+    """`cancelled` is false if the turn had already ended."""
+    if await penny.turns.cancel(run_id):
+        return {"cancelled": True}
+    if not await penny.services.memory.inbox.reply(run_id):
+        raise HTTPException(404, "There is no such run. Take the run_id from the stream's first event.")
+    return {"cancelled": False}
+
+
+@router.get("/about")
+async def about(penny: ThePenny) -> Introduction:
+    status = await penny.services.model.status()
+    return Introduction(
+        version=__version__,
+        model=describe(status),
+        offer=describe_offer(status),
+        search=penny.services.search.disclosure,
+        commands={name: command.summary for name, command in COMMANDS.items()},
+    )

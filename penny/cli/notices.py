@@ -1,0 +1,27 @@
+"""What a command without a chat says about how Penny is set up. It goes to standard error."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from core.markup import printable
+
+if TYPE_CHECKING:
+    from penny.holder import Holder
+
+
+async def say_how_she_runs(holder: "Holder", *, briefly: bool) -> None:
+    """After the first run, the brief form tells only what she chose by herself."""
+    from penny.commands.model import describe
+
+    services = holder.penny.services
+    settings = services.settings
+    in_full = not briefly or not await services.memory.messages.count()
+    status = await services.model.status()
+    picked = status.name and not (settings.llm_model or settings.llm_model_path)
+    lines = [
+        holder.notice,
+        (in_full or picked) and f"Model: {describe(status)}",
+        in_full and services.search.disclosure,
+    ]
+    for line in filter(None, lines):
+        print(printable(str(line)), file=sys.stderr)

@@ -1,0 +1,75 @@
+"""The slash commands, the same on every channel. To add one, define a `Command` and list it here."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+
+from core.errors import InputError
+from core.text import shorten
+from memory.schema import MessageKind
+from penny.commands.call import Call, Command
+from penny.commands.config import CONFIG
+from penny.commands.debug import DEBUG
+from penny.commands.model import MODEL
+from penny.commands.privacy import PRIVACY
+from penny.commands.profile import PROFILE
+from penny.commands.why import WHY
+
+# A path such as /etc/hosts is no command.
+_COMMAND = re.compile(r"/(\w*)(?![\w/]|\.\w)[:,]?\s*(.*)", re.DOTALL)
+
+
+async def _list(call: Call) -> str:
+    chosen = [_named(call.text.lstrip("/").lower())] if call.text else COMMANDS.values()
+    return "\n".join(f"- `{command.synopsis}`: {command.summary}" for command in chosen)
+
+
+COMMANDS = {
+    command.name: command
+    for command in (
+        Command("commands", "[NAME]", "List the commands, or show one.", _list),
+        CONFIG,
+        DEBUG,
+        MODEL,
+        PRIVACY,
+        Command("private", "TEXT", "Talk without anything leaving this machine."),
+        PROFILE,
+        Command("search", "TEXT", "Look this up, even if it sounds personal."),
+        WHY,
+    )
+}
+_ALIASES = {"": "commands", "help": "commands"}
+
+
+def parse(text: str) -> tuple[str, str] | None:
+    """A command's name and the rest, if `text` has that form."""
+    found = _COMMAND.fullmatch(text)
+    return (found[1].lower(), found[2]) if found else None
+
+
+def kind_of(text: str) -> MessageKind:
+    match parse(text):
+        case ("private", rest) if rest:
+            return "private"
+        case ("search", rest) if rest:
+            return "chat"
+        case None:
+            return "chat"
+    return "command"
+
+
+async def run_command(call: Call) -> str:
+    """`call.text` is the whole message."""
+    name, rest = parse(call.text) or ("", "")
+    command = _named(name)
+    if not command.run:
+        raise InputError(f"Add your message: {command.synopsis}")
+    return await command.run(replace(call, text=rest))
+
+
+def _named(name: str) -> Command:
+    if command := COMMANDS.get(_ALIASES.get(name, name)):
+        return command
+    close = get_close_matches(name[:40], COMMANDS, n=1)
+    guess = f" Did you mean /{close[0]}?" if close else ""
+    raise InputError(f"I don't know the command /{shorten(name, 40)}.{guess} /commands lists them all.")

@@ -1,0 +1,31 @@
+"""What a slash command is."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from core.messages import Event
+from nodes.services import Services
+
+
+@dataclass(frozen=True)
+class Call:
+    services: Services
+    text: str
+    """What follows the command's name."""
+    emit: Callable[[Event], None]
+    started: datetime
+    """When Penny started."""
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    usage: str
+    summary: str
+    run: Callable[[Call], Awaitable[str]] | None = None
+    """Returns Markdown, or raises `InputError`. Without it, the command is a prefix that steers the chat graph."""
+
+    @property
+    def synopsis(self) -> str:
+        return f"/{self.name} {self.usage}".strip()

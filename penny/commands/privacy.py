@@ -1,0 +1,73 @@
+"""`/privacy`: the ledger of what was sent, and to whom."""
+
+from datetime import timedelta
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from core.errors import InputError
+from core.markup import escape
+from core.records import Purpose
+from core.text import shorten
+from memory.ledger import Recipient
+from penny.commands.call import Call, Command
+
+DEFAULT_DAYS = 7
+MAX_DAYS = 36_500
+_SHOWN = 20
+
+_GIVEN: dict[Purpose, str] = {
+    "search": "search queries",
+    "page": "page requests",
+    "weather": "weather requests",
+    "model": "model prompts",
+    "embedding": "texts to embed",
+    "vision": "images to describe",
+    "download": "model downloads",
+}
+
+
+async def _run(call: Call) -> str:
+    typed = call.text or str(DEFAULT_DAYS)
+    if not (typed.isdecimal() and len(typed) < 7 and 1 <= int(typed) <= MAX_DAYS):
+        raise InputError(f"Give a number of days from 1 to {MAX_DAYS:,}, such as /privacy 30.")
+    span = "day" if int(typed) == 1 else f"{int(typed)} days"
+    memory = call.services.memory
+    now = call.services.local_time(await memory.profile.get())
+    since = now - timedelta(days=int(typed))
+    recipients = await memory.ledger.recipients(since)
+    here = [recipient for recipient in recipients if _is_this_machine(recipient.host)]
+    away = [recipient for recipient in recipients if recipient not in here]
+
+    if away:
+        sections = [f"**Sent to other machines in the last {span}**", _listed(away)]
+    else:
+        sections = [f"I sent nothing to another machine in the last {span}."]
+    if here:
+        sections += ["**Sent to servers on this machine**", _listed(here)]
+    if any(recipient.purpose == "search" for recipient in here):
+        sections.append("A search server passes queries on to the engines that it is set to use.")
+    if latest := await memory.ledger.latest(since, _SHOWN):
+        lines = (
+            "- " + escape(f"{row.time.astimezone(now.tzinfo):%d %b %H:%M} to {row.host}: {shorten(row.sent, 300)}")
+            for row in latest
+        )
+        sections += ["**The latest, word for word**", "\n".join(lines)]
+    return "\n\n".join(sections)
+
+
+def _listed(recipients: list[Recipient]) -> str:
+    # Pages come from many hosts, and must not crowd out the few services that see more.
+    ordered = sorted(recipients, key=lambda recipient: recipient.purpose == "page")
+    lines = [f"- {escape(each.host)}: {_GIVEN[each.purpose]} ({each.requests:,})" for each in ordered[: 2 * _SHOWN]]
+    return "\n".join(lines + [f"- and {len(ordered) - len(lines):,} more sites"] * (len(ordered) > len(lines)))
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        name = host if host == "::1" else urlsplit(f"//{host}").hostname or ""
+        return name == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+PRIVACY = Command("privacy", "[DAYS]", "Show what left this machine, and to whom.", _run)

@@ -1,0 +1,101 @@
+"""`/profile`: the owner's name, place and time zone."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from core.errors import InputError, ModelError, TooLargeError
+from core.markup import escape
+from core.models import Prompt
+from core.text import fold
+from memory.profile import Profile
+from nodes.prompts import fill
+from nodes.services import Services
+from penny.commands.call import Call, Command
+from tools.places import find_place, find_zone
+
+MAX_CHARS = 500
+
+_FORM = "Give a name and a town, like: Ada, London."
+_NAME = re.compile(r"[^\W\d_][\w.'’-]{0,39}(?: [\w.'’-]{1,40}){0,4}")
+_SENTENCE = re.compile(r"\b(?:i|im|my|me|name|live|from|in|hi|hey|hello|it['’]s|this)\b", re.IGNORECASE)
+_SAYS_NAME = re.compile(
+    r"(?:\b(?i:my name is|my name['’]s|call me|i['’]?m|i am|it['’]s|this is) |^(?=\S+(?: \S+)? (?:from|in) ))"
+    r"(?!(?i:i|in|from|living|based|now|moving)\b)([^\W\d][\w'’-]*(?: (?!I\b)[A-Z][\w'’-]+){0,2})"
+)
+_SAYS_PLACE = re.compile(
+    r"\b(?:in|from|(?:moved|moving) to) ([^\W\d][\w ,'’-]*?)(?: now| these days| and .*)?(?:[.!]|$)"
+)
+
+
+class Introduced(BaseModel):
+    name: str
+    location: str
+
+
+async def _run(call: Call) -> str:
+    if call.text:
+        return await introduce(call.services, call.text)
+    profile = await call.services.memory.profile.get()
+    if not profile.name:
+        return "I have no profile for you yet. Set one like this: `/profile Ada, London`."
+    return _shown(call.services, profile)
+
+
+async def introduce(services: Services, text: str) -> str:
+    """Save the profile that `text` gives. Nothing is saved unless all of it is understood."""
+    if len(text) > MAX_CHARS:
+        raise TooLargeError(f"A profile has at most {MAX_CHARS} characters. {_FORM}")
+    text = " ".join(text.split())
+    known = await services.memory.profile.get()
+    name, *place = (part.strip(" \"'“”") for part in re.split("[,;，]", text.rstrip(".!,;")))
+    if not (place and all(place) and _NAME.fullmatch(name)) or _SENTENCE.search(name):
+        said = await _from_free_text(services, text)
+        name, place = said.name or known.name or "", [said.location] if said.location else []
+        if not _NAME.fullmatch(name) or not (place or (said.name and known.location)):
+            raise InputError(f"I couldn't make out your name and place. {_FORM}")
+    location, zone = await asyncio.to_thread(_locate, place) if place else (known.location, known.zone)
+    profile = Profile(name, location, zone)
+    await services.memory.profile.save(profile)
+    return f"{'Updated' if known.name else 'Nice to meet you'}. {_shown(services, profile)}"
+
+
+async def _from_free_text(services: Services, text: str) -> Introduced:
+    name, place = _SAYS_NAME.search(text), _SAYS_PLACE.search(text)
+    said = Introduced(name=name[1] if name else "", location=place[1].strip(" ,") if place else "")
+    if not (said.name and said.location):
+        with suppress(ModelError):
+            prompt = Prompt(fill("persona"), [], fill("profile", text=text))
+            guess = await services.model.decide(prompt, Introduced, purpose="profile")
+            # Only what the owner really wrote is believed.
+            name_given = (
+                guess.name.strip() if fold(guess.name) in fold(text) and not _SENTENCE.search(guess.name) else ""
+            )
+            place_given = guess.location.strip() if fold(guess.location.partition(",")[0]) in fold(text) else ""
+            if name_given != place_given:
+                return Introduced(name=said.name or name_given, location=said.location or place_given)
+    return said
+
+
+def _locate(parts: list[str]) -> tuple[str, str]:
+    """The location and its zone. The last part may name the zone, or else a region, as in "Paris, Texas"."""
+    *town, last = parts
+    whole = ", ".join(parts)
+    zone = find_zone(last) if town else None
+    if town and "/" in last and not zone:
+        raise InputError(f"I don't know the time zone {last}. Use a name such as Europe/London.")
+    if not (zone and ("/" in last or zone == "UTC")) and (place := find_place(whole)):
+        return whole, place.zone
+    if zone:
+        return ", ".join(town), zone
+    raise InputError(f"I don't know where {whole} is. Add its time zone, like: Ada, Little Snoring, Europe/London.")
+
+
+def _shown(services: Services, profile: Profile) -> str:
+    now = services.local_time(profile)
+    return escape(f"You're {profile.name} in {profile.location}, where it's {now:%H:%M} ({profile.zone}).")
+
+
+PROFILE = Command("profile", "[NAME, TOWN[, ZONE]]", "Show or set your name, place and time zone.", _run)

@@ -1,0 +1,56 @@
+"""`/why`: how the last answer came about."""
+
+from core.markup import escape
+from core.messages import Message
+from core.text import shorten
+from nodes.state import Trace
+from penny.commands.call import Call, Command
+
+_ROUTES = {
+    "search": "I looked it up.",
+    "earlier": "I went back to the pages of the answer before.",
+    "memory": "It was about you, so nothing was looked up.",
+    "write": "It was a writing task, so nothing was looked up.",
+    "chat": "It was small talk, so nothing was looked up.",
+    "private": "It was private, so nothing was looked up.",
+    "sums": "It was a sum, so nothing was looked up.",
+}
+
+
+async def _run(call: Call) -> str:
+    memory = call.services.memory
+    exchanges = await memory.messages.exchanges(1, private=True)
+    if not exchanges:
+        return "I haven't answered anything yet."
+    question, answer = exchanges[0].question, exchanges[0].answer
+    trace = Trace.model_validate(await memory.runs.trace(answer.run_id or ""))
+    calls = await memory.runs.calls(answer.run_id or "")
+    route = _ROUTES[trace.route] if trace.route else "The run log no longer holds its details."
+    sections = {
+        "Queries": [escape(query) for lookup in trace.lookups for query in lookup.sent],
+        "Pages": list(
+            dict.fromkeys(
+                escape(f"{url}: not read. {problem}" if problem else url)
+                for lookup in trace.lookups
+                for url, problem in lookup.visits.items()
+            )
+        ),
+        "Supporting quotes": _quotes(answer),
+        "Not confirmed": [escape(f"“{sentence}”: {why}") for sentence, why in trace.failures],
+        "Problems": [escape(text) for text in (*(each.problem for each in trace.lookups), trace.model_problem) if text],
+        "Model calls": [f"{made.purpose}: {made.outcome}, {made.seconds:.1f} s" for made in calls],
+    }
+    opening = f"You said “{escape(shorten(' '.join(question.text.split()), 120))}”. {route}"
+    listed = (
+        f"**{title}**\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in sections.items() if lines
+    )
+    return "\n\n".join([opening, *listed])
+
+
+def _quotes(answer: Message) -> list[str]:
+    return [
+        escape(f"“{' '.join(quote.split())}” from {source.url}") for source in answer.sources for quote in source.quotes
+    ]
+
+
+WHY = Command("why", "", "Show the last answer's queries, pages and supporting quotes.", _run)

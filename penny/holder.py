@@ -1,0 +1,102 @@
+"""The process that holds the data folder: it runs Penny, and serves her API to every other."""
+
+import asyncio
+import errno
+import logging
+import socket
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+
+import uvicorn
+
+from core.clock import Clock
+from core.errors import SettingsError
+from core.logs import logging_to_file
+from core.settings import Settings
+from penny import __version__
+from penny.api import create_api
+from penny.home import Home
+from penny.wiring import Penny, open_penny
+
+log = logging.getLogger(__name__)
+
+_SHUTDOWN_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Holder:
+    penny: Penny
+    address: str
+    notice: str | None
+    """Set if the API is not on the port that was asked for."""
+
+
+@asynccontextmanager
+async def hold(home: Home, environment: Mapping[str, str], clock: Clock, *, any_port: bool) -> AsyncIterator[Holder]:
+    """Run on a folder whose lock has been taken, and release it afterwards."""
+    try:
+        settings = Settings.load(environment)
+        with logging_to_file(settings), _listen(settings, any_port) as listener:
+            host, port = listener.getsockname()[:2]
+            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+            address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            moved = settings.browser_port not in (0, port)
+            notice = f"{_in_use(settings)} For now the API is at {address}." if moved else None
+            async with open_penny(environment, clock) as penny, _serving(penny, home, listener):
+                home.announce(address)
+                log.info("Penny %s is ready at %s", __version__, address)
+                yield Holder(penny, address, notice)
+    finally:
+        home.release()
+
+
+def _listen(settings: Settings, any_port: bool) -> socket.socket:
+    host = settings.browser_host.strip("[]")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, settings.browser_port), family=family)
+    except (OSError, UnicodeError, TypeError) as error:
+        if getattr(error, "errno", None) != errno.EADDRINUSE:
+            raise SettingsError(
+                f"Cannot listen on {host}, port {settings.browser_port}: {getattr(error, 'strerror', error)}. "
+                "Check BROWSER_HOST and BROWSER_PORT."
+            ) from error
+        if not any_port:
+            raise SettingsError(_in_use(settings)) from error
+    return socket.create_server((host, 0), family=family)
+
+
+def _in_use(settings: Settings) -> str:
+    return f"Port {settings.browser_port} is in use. Stop the program that has it, or set BROWSER_PORT to another."
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals belong to the command that is running."""
+        yield
+
+
+@asynccontextmanager
+async def _serving(penny: Penny, home: Home, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        create_api(penny, home.token() or ""),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    # Small writes, such as one event of a stream, would otherwise each wait for the last to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        await penny.turns.dismiss()
+        server.should_exit = True
+        await serving

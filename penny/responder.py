@@ -1,0 +1,83 @@
+"""Hands a message to whatever answers it: a command, the first-meeting questions, or the chat graph."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from core.errors import InputError
+from core.markup import escape
+from core.messages import Answer, Event
+from memory.inbox import Result, Waiting
+from nodes.planning.intent import Intent, intent_of
+from nodes.services import Services
+from nodes.state import ChatInput
+from penny.commands import parse, run_command
+from penny.commands.call import Call
+from penny.commands.profile import introduce
+from penny.runner import Runner
+
+_SCRIPTED_CHANNELS = {"api"}
+"""Nobody is there to answer a question back."""
+
+_ASK = "Before I answer: what should I call you, and where are you? Like `Ada, London`. Or say `skip`."
+_DECLINED = re.compile(
+    r"(?:skip|no|nope|no,? thanks|later|not now|pass|(?:i['’]d )?rather not(?: say)?)\W*", re.IGNORECASE
+)
+
+
+class Responder:
+    def __init__(self, services: Services, chat: Runner) -> None:
+        self._services = services
+        self._profiles = services.memory.profile
+        self._chat = chat
+        self._started = services.clock.now()
+
+    async def respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
+        in_conversation = message.channel not in _SCRIPTED_CHANNELS
+        if in_conversation and message.kind != "command" and await self._profiles.put_off(message):
+            return Result(Answer(text=_ASK), "asked for the profile")
+        put_off = await self._profiles.question_put_off() if in_conversation else None
+
+        if message.kind == "command":
+            said = await run_command(Call(self._services, message.text, emit, self._started))
+            if put_off and (await self._profiles.get()).name:
+                return await self._take_up(put_off, message, said, emit)
+            return Result(Answer(text=said), "done")
+        if put_off:
+            return await self._meet(put_off, message, emit)
+        return await self._converse(message, emit)
+
+    async def _meet(self, put_off: Waiting, message: Waiting, emit: Callable[[Event], None]) -> Result:
+        """`message` is the reply to her question, or else the owner has moved on."""
+        if _DECLINED.fullmatch(message.text):
+            return await self._take_up(put_off, message, "No problem. /profile is there if you change your mind.", emit)
+        if parse(message.text) or intent_of(message.text) not in (Intent.KEYWORDS, Intent.STATEMENT, Intent.SMALL_TALK):
+            first, second = _chat_input(put_off.text), _chat_input(message.text)
+            private = "private" in (put_off.kind, message.kind)
+            both = f"{'/private ' * private}{first['text']}\n{second['text']}"
+            result = await self._converse(replace(message, text=both, kind="private" if private else "chat"), emit)
+            await self._profiles.stop_waiting()
+            return result
+        try:
+            said = await introduce(self._services, message.text)
+        except InputError as error:
+            return Result(Answer(text=f"{escape(str(error))} Or say `skip`."), "asked for the profile")
+        return await self._take_up(put_off, message, said, emit)
+
+    async def _take_up(self, put_off: Waiting, message: Waiting, said: str, emit: Callable[[Event], None]) -> Result:
+        result = await self._converse(replace(put_off, run_id=message.run_id), emit)
+        answer = Answer(text=f"{said}\n\n{result.answer.text}", sources=result.answer.sources)
+        return replace(result, answer=answer, question_id=put_off.id)
+
+    async def _converse(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
+        state = await self._chat.run(message.run_id, _chat_input(message.text), emit)
+        return Result(state["reply"], state["outcome"], message.kind)
+
+
+def _chat_input(text: str) -> ChatInput:
+    match parse(text):
+        case ("private", rest):
+            return {"text": rest, "mode": "private"}
+        case ("search", rest):
+            return {"text": rest, "mode": "search"}
+    return {"text": text, "mode": "auto"}

@@ -1,0 +1,174 @@
+"""The queue of turns. Messages are stored first and answered in order; a cancel skips the queue."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import date
+from functools import partial
+
+from core.errors import PennyError, StorageError
+from core.logs import log_path
+from core.markup import escape
+from core.messages import Accepted, Answer, Event, Failed, Message, Replied, checked_text
+from core.records import current_run
+from memory.checkpoints import Checkpoints
+from memory.inbox import Result, Waiting
+from nodes.services import Services
+from penny.commands import kind_of
+from penny.responder import Responder
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 12
+"""A message that takes the process down with it must not do so for ever."""
+_RETRY_SECONDS = 5
+
+_CANCELLED = Result(Answer(text="Cancelled."), "cancelled")
+_GIVEN_UP = Result(
+    Answer(text=f"I was stopped {MAX_ATTEMPTS} times while answering that, so I gave up on it. Try other words."),
+    "failed",
+)
+_STOPPING = Failed(
+    text="Penny is stopping. Your message is stored, and she will answer it when she is back.", stopping=True
+)
+
+
+class Turns:
+    def __init__(self, services: Services, responder: Responder, checkpoints: Checkpoints) -> None:
+        self._services = services
+        self._memory = services.memory
+        self._responder = responder
+        self._checkpoints = checkpoints
+        self._arrived = asyncio.Event()
+        self._changed = asyncio.Condition()
+        self._followers: dict[asyncio.Queue[Event], str] = {}
+        self._running: dict[str, asyncio.Task[Result]] = {}
+        self._cancelled: set[str] = set()
+        self._stopping = False
+        self._pruned: date | None = None
+
+    async def submit(self, channel: str, external_id: str | None, text: str) -> str:
+        """Store a message, and return the id of the run that answers it."""
+        text = self._services.settings.redact(checked_text(text))
+        try:
+            return await self._memory.inbox.receive(channel, external_id, text, kind_of(text))
+        finally:
+            self._arrived.set()
+
+    async def follow(self, run_id: str) -> AsyncIterator[Event]:
+        """A run's events from now on, ending with its reply or with the reason why that must wait."""
+        events: asyncio.Queue[Event] = asyncio.Queue()
+        self._followers[events] = run_id
+        try:
+            yield Accepted(run_id=run_id)
+            if reply := await self._memory.inbox.reply(run_id):
+                events.put_nowait(Replied(**dict(reply)))
+            elif self._stopping:
+                events.put_nowait(_STOPPING)
+            while not isinstance(event := await events.get(), Replied | Failed):
+                yield event
+            yield event
+        finally:
+            del self._followers[events]
+
+    async def cancel(self, run_id: str) -> bool:
+        """Whether there was such a turn still to cancel."""
+        message = next((message for message in await self._memory.inbox.waiting() if message.run_id == run_id), None)
+        if message is None:
+            return False
+        self._cancelled.add(run_id)
+        if turn := self._running.get(run_id):
+            turn.cancel()
+        else:
+            await self._conclude(message, _CANCELLED)
+        return True
+
+    async def undelivered(self, channel: str, wait: float) -> list[Message]:
+        async with self._changed:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    while not self._stopping and not await self._memory.outbox.unconfirmed(channel):
+                        await self._changed.wait()
+        return await self._memory.outbox.unconfirmed(channel)
+
+    async def drained(self) -> None:
+        """Returns once no reply is being waited for."""
+        async with self._changed:
+            while {message.run_id for message in await self._memory.inbox.waiting()} & set(self._followers.values()):
+                await self._changed.wait()
+
+    async def dismiss(self) -> None:
+        """Tell everyone who waits that she is stopping."""
+        self._stopping = True
+        for events in self._followers:
+            events.put_nowait(_STOPPING)
+        async with self._changed:
+            self._changed.notify_all()
+
+    async def work(self) -> None:
+        while True:
+            self._arrived.clear()
+            try:
+                await self._prune()
+                if waiting := await self._memory.inbox.waiting():
+                    await self._conclude(waiting[0], await self._attempt(waiting[0]))
+                    continue
+                self._cancelled.clear()
+                await self._arrived.wait()
+            except StorageError as error:
+                log.error("The inbox is held up: %s", error)
+                for events in self._followers:
+                    events.put_nowait(Failed(text=f"{error} Your message is stored, and I'll keep trying."))
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _attempt(self, message: Waiting) -> Result:
+        await self._memory.inbox.begin(message)
+        if message.run_id in self._cancelled:
+            return _CANCELLED
+        if message.attempts >= MAX_ATTEMPTS:
+            return _GIVEN_UP
+        turn = self._running[message.run_id] = asyncio.create_task(self._respond(message))
+        try:
+            await asyncio.wait([turn])
+        finally:
+            del self._running[message.run_id]
+            if turn.cancel():  # She is stopping. The checkpoint stays, and the next start goes on from it.
+                await asyncio.wait([turn])
+        return _CANCELLED if turn.cancelled() else turn.result()
+
+    async def _respond(self, message: Waiting) -> Result:
+        current_run.set(message.run_id)
+        try:
+            return await self._responder.respond(message, partial(self._publish, message.run_id))
+        except StorageError:
+            raise
+        except PennyError as error:
+            return Result(Answer(text=escape(str(error))), "failed")
+        except Exception as error:
+            # A bug costs this turn, and not the ones behind it.
+            log.exception("Run %s failed", message.run_id)
+            where = log_path(self._services.settings)
+            text = (
+                f"Something broke on my side ({type(error).__name__}). Try again; if it stays, {where} has the details."
+            )
+            return Result(Answer(text=escape(text)), "failed")
+
+    async def _conclude(self, message: Waiting, result: Result) -> None:
+        await self._memory.inbox.answer(message, result)
+        log.info("Run %s on %s: %s", message.run_id, message.channel, result.outcome)
+        await self._checkpoints.discard(message.run_id)
+        if reply := await self._memory.inbox.reply(message.run_id):
+            self._publish(message.run_id, Replied(**dict(reply)))
+        async with self._changed:
+            self._changed.notify_all()
+
+    async def _prune(self) -> None:
+        if (today := self._services.clock.now().date()) != self._pruned:
+            await self._memory.runs.prune(self._services.parameters.run_log_days)
+            self._pruned = today
+
+    def _publish(self, run_id: str, event: Event) -> None:
+        for events, followed in self._followers.items():
+            if followed == run_id:
+                events.put_nowait(event)

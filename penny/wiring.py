@@ -1,0 +1,76 @@
+"""Puts Penny together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from core.clock import Clock
+from core.models import Embedder, Model
+from core.settings import Settings
+from graphs import chat
+from memory.checkpoints import open_checkpoints
+from memory.stores import open_memory
+from nodes.services import Services
+from nodes.state import STORED_TYPES
+from penny.responder import Responder
+from penny.runner import Runner
+from penny.turns import Turns
+from tools.reading import Reader
+from tools.search import Search
+from tools.weather import Weather
+from tools.web import Web
+
+
+@dataclass(frozen=True)
+class Penny:
+    services: Services
+    turns: Turns
+
+
+@asynccontextmanager
+async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
+    settings = Settings.load(environment)
+    async with AsyncExitStack() as stack:
+        memory = await stack.enter_async_context(open_memory(settings, environment, clock))
+        web = Web(settings, memory.ledger)
+        stack.push_async_callback(web.aclose)
+        model = Model(settings, memory.ledger, memory.runs, clock)
+        stack.push_async_callback(model.aclose)
+        embedder = Embedder(settings, memory.ledger, model)
+        stack.push_async_callback(embedder.aclose)
+        yield Services(
+            settings=settings,
+            clock=clock,
+            memory=memory,
+            model=model,
+            embedder=embedder,
+            search=Search(settings, web, memory.ledger),
+            reader=Reader(web, model.describe_image if model.sees else None),
+            weather=Weather(settings, web),
+        )
+
+
+@asynccontextmanager
+async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Penny]:
+    """A Penny who is working through her inbox. The caller holds the data folder's lock."""
+    async with (
+        open_services(environment, clock) as services,
+        open_checkpoints(services.settings.penny_home / "checkpoints.db", STORED_TYPES) as checkpoints,
+    ):
+        await checkpoints.keep_only({message.run_id for message in await services.memory.inbox.waiting()})
+        responder = Responder(services, Runner(chat.build(services).compile(checkpoints)))
+        turns = Turns(services, responder, checkpoints)
+        tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
+        try:
+            yield Penny(services, turns)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _warm_up(services: Services) -> None:
+    """Slow imports, done while the owner types."""
+    for part in (services.model, services.reader, services.embedder):
+        await part.warm_up()

@@ -1,0 +1,84 @@
+"""A whole Penny in this process, with stand-ins for all that she talks to. Tests reach her through her API."""
+
+import json
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+import httpx
+
+from core.environment import read_environment
+from penny.holder import hold
+from penny.home import Home
+
+
+def is_plan(body):
+    return "response_format" in body
+
+
+def task_of(body):
+    return body["messages"][-1]["content"]
+
+
+def plan(route, *queries, weather=None):
+    lookups = [{"kind": "web", "query": query} for query in queries]
+    return {"route": route, "lookups": lookups + [{"kind": "weather", "query": weather}] * (weather is not None)}
+
+
+class Household:
+    def __init__(self, clock, site, searxng, model, meteo):
+        self.clock, self.site, self.searxng, self.model, self.meteo = clock, site, searxng, model, meteo
+        self._running = AsyncExitStack()
+
+    @property
+    def settings(self):
+        return {
+            "LLM_API_URL": self.model.url,
+            "SEARCH_BACKENDS": "searxng",
+            "SEARXNG_URL": self.searxng.url,
+            "WEATHER_API_URL": self.meteo.url,
+            "FETCH_ALLOW_HOSTS": self.site.host,
+        }
+
+    async def start(self, **settings):
+        await self.stop()
+        environment = read_environment() | self.settings | {name: str(value) for name, value in settings.items()}
+        home = Home(Path(environment["PENNY_HOME"]))
+        assert home.take()
+        holder = await self._running.enter_async_context(hold(home, environment, self.clock, any_port=False))
+        self.services, self.memory = holder.penny.services, holder.penny.services.memory
+        headers = {"Authorization": f"Bearer {home.token()}"}
+        client = httpx.AsyncClient(base_url=holder.address, headers=headers, timeout=60, verify=False)
+        self.api = await self._running.enter_async_context(client)
+
+    async def stop(self):
+        await self._running.aclose()
+
+    def publish(self, title, *paragraphs, snippet="", **article):
+        """A page that every search finds."""
+        url = self.site.article(f"/page-{len(self.searxng.results)}", title, *paragraphs, **article)
+        self.list_result(url, title, snippet)
+        return url
+
+    def list_result(self, url, title, snippet=""):
+        self.searxng.results.append({"url": url, "title": title, "content": snippet})
+
+    async def ask(self, text, **fields):
+        response = await self.api.post("/api/chat", json={"text": text, **fields})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    async def say(self, text, **fields):
+        return (await self.ask(text, **fields))["text"]
+
+    @asynccontextmanager
+    async def stream(self, text, **fields):
+        async with self.api.stream("POST", "/api/chat/stream", json={"text": text, **fields}) as response:
+            yield (json.loads(line[5:]) async for line in response.aiter_lines() if line.startswith("data:"))
+
+    async def history(self, **query):
+        return (await self.api.get("/api/messages", params=query)).json()["messages"]
+
+    @property
+    def sent_out(self):
+        """Every request to anything but the model."""
+        return self.searxng.requests + self.site.requests + self.meteo.requests
