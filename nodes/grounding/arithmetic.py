@@ -23,6 +23,8 @@ _DIFFERENCE = re.compile(
 )
 _PRODUCT = re.compile(r"[×*=]|\b(?:x|times|for|costs?|total\w*|pay|would be|comes to|fur|pour|para)\b")
 _SHARE = re.compile(r"[÷=]|\b(?:each|per|split|divided|apiece|average|pro|chacun|cada)\b")
+_TIMES = re.compile(r"\d ?(?:[×*x]|times|multiplied by) ?\d")
+_DIVIDED = re.compile(r"\d ?(?:[÷/]|divided by) ?\d")
 _ELAPSED = re.compile(r"\b(?:ago|old|aged?|since|until|away|in|from now|vor|alt|seit|il y a|hace)\b")
 _FACTORS = {
     re.compile(r"\b(?:hal(?:f|ve|ved|ving)|halb\w*|halfte|moitie|mitad)\b|一半|减半"): 0.5,
@@ -35,7 +37,7 @@ CUE_WORDS = frozenset(
     words(
         """total together altogether sum combined adds difference less fewer cheaper save saving extra times split
         divided half halve halved halving double doubled doubling twice triple tripled ago old away tip discount off
-        recipe batch people days converts equals"""
+        recipe batch people days converts equals makes comes answer result"""
     )
 )
 _OPERANDS = 6
@@ -103,6 +105,12 @@ class Arithmetic:
                     yield sum(figure.values[0] for figure in group), group
         if _DIFFERENCE.search(self.wording):
             yield from ((abs(a.values[0] - b.values[0]), (a, b)) for a, b in combinations(alike, 2))
+        if not said.unit and not self.read:
+            told = [figure for figure in alike if figure in self.told][:3]
+            if _TIMES.search(self.wording):
+                yield from ((a.values[0] * b.values[0], (a, b)) for a, b in combinations(told, 2))
+            if _DIVIDED.search(self.wording):
+                yield from ((a.values[0] / b.values[0], (a, b)) for a, b in combinations(told, 2) if b.values[0])
         if said.unit and _PRODUCT.search(self.wording):
             yield from ((a.values[0] * n.values[0], (a, n)) for a, n in product(alike, counts))
             for (a, b), (n, m) in product(combinations(alike[:3], 2), permutations(counts, 2)):

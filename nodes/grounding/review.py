@@ -77,7 +77,7 @@ class _Examiner:
     """Puts sentences to the sources in order, and remembers the figures that held."""
 
     def __init__(self, sources: dict[int, Source], given: Given, draft: str) -> None:
-        self.sources = sources or {0: Source("")}
+        self.sources = sources or {0: Source("…")}  # A sum of the owner's own figures needs no page.
         self.given, self.draft = given, draft
         self.language = language(draft, language(given.text, next(iter(self.sources.values())).language))
         self.checked: list[Figure] = []

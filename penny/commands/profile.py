@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -51,13 +52,18 @@ async def introduce(services: Services, text: str) -> str:
     text = " ".join(text.split())
     known = await services.memory.profile.get()
     name, *place = (part.strip(" \"'“”") for part in re.split("[,;，]", text.rstrip(".!,;")))
-    if not (place and all(place) and _NAME.fullmatch(name)) or _SENTENCE.search(name):
-        said = await _from_free_text(services, text)
-        name, place = said.name or known.name or "", [said.location] if said.location else []
-        if not _NAME.fullmatch(name) or not (place or (said.name and known.location)):
+    try:
+        if _SENTENCE.search(name) or not (place and all(place) and _NAME.fullmatch(name)):
             raise InputError(f"I couldn't make out your name and place. {_FORM}")
-    location, zone = await asyncio.to_thread(_locate, place) if place else (known.location, known.zone)
-    profile = Profile(name, location, zone)
+        profile = Profile(name, *await asyncio.to_thread(_locate, place))
+    except InputError:
+        said = await _from_free_text(services, text)
+        name = said.name or known.name or ""
+        if not _NAME.fullmatch(name) or not (said.location or (said.name and known.location and not place)):
+            raise
+        profile = replace(known, name=name)
+        if said.location:
+            profile = Profile(name, *await asyncio.to_thread(_locate, [said.location]))
     await services.memory.profile.save(profile)
     return f"{'Updated' if known.name else 'Nice to meet you'}. {_shown(services, profile)}"
 

@@ -1,0 +1,79 @@
+"""Writes `docs/reference.md` from the declarations in the code. `make docs` runs it, and a test checks the result."""
+
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from core.parameters import DECLARED
+from core.settings import Settings
+from graphs import chat
+from penny.commands import COMMANDS
+
+PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
+
+TEMPLATE = """# Reference
+
+`make docs` writes this page from the code.
+
+## Commands
+
+They are the same on every channel, and in `penny ask`.
+
+{commands}
+
+## Settings
+
+They are read at start, from the environment, then `.env` in the working folder, then `.env` in `PENNY_HOME`.
+An empty value counts as unset. Nothing in a value is expanded.
+
+{settings}
+
+## Parameters
+
+`/config` changes them at once. Its value wins over an environment variable of the same name, which wins over the default.
+
+{parameters}
+
+## The chat graph
+
+```mermaid
+flowchart LR
+{graph}
+```
+"""
+
+
+def table(head, rows):
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def default(field):
+    value = field.default
+    if field.is_required() or value in (None, ()) or isinstance(value, SecretStr):
+        return ""
+    return ", ".join(f"`{each}`" for each in (value if isinstance(value, tuple) else [value]))
+
+
+def page():
+    edges = chat.build(None).compile().get_graph().edges
+    return TEMPLATE.format(
+        commands=table(["command", "does"], [(f"`{each.synopsis}`", each.summary) for each in COMMANDS.values()]),
+        settings=table(
+            ["name", "default", "meaning"],
+            [(f"`{name.upper()}`", default(field), field.description) for name, field in Settings.model_fields.items()],
+        ),
+        parameters=table(
+            ["name", "default", "meaning"],
+            [(f"`{name}`", default(field), field.description) for name, field in DECLARED.items()],
+        ),
+        graph="\n".join(
+            f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}"
+            for edge in edges
+            if "__" not in edge.source + edge.target
+        ),
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
