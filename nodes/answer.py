@@ -1,8 +1,8 @@
 """The model writes a draft, which is streamed as it grows."""
 
+import html
 import re
 from collections.abc import Mapping, Sequence
-from urllib.parse import urlsplit
 
 from langgraph.config import get_stream_writer
 
@@ -70,10 +70,10 @@ def _sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> str:
     blocks = []
     for number, page_id in numbered(evidence).items():
         page = pages[page_id]
-        dated = f", {page.published}" if page.published else ""
-        label = f"{shorten(page.title, 80)} ({urlsplit(page.url).hostname}{dated})"
-        body = _MISLEADING.sub("", "\n".join([label, *texts[page_id]]))
-        blocks.append(f"<source>\n[{number}] {body}\n</source>")
+        title = html.escape(shorten(page.title, 80).replace('"', "'"), quote=False)
+        dated = f' date="{page.published}"' if page.published else ""
+        body = _MISLEADING.sub("", "\n".join(texts[page_id]))
+        blocks.append(f'<source number="{number}" title="{title}"{dated}>\n{body}\n</source>')
     return "\n".join(blocks)
 
 

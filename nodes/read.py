@@ -64,7 +64,7 @@ class _Round:
             for hit, page in outcomes.items()
             if isinstance(page, Page)
         ]
-        if not pages and not (lookup.page_ids and lookup.visits):
+        if not pages and (not lookup.page_ids or len(lookup.sent) == 1):
             pages = [_snippet(hit) for hit in hits if hit.snippet][: 2 * self._services.parameters.pages_per_query]
         visits = {hit.url: "It is out of date." for hit in new if hit not in hits}
         visits |= {hit.url: page if isinstance(page, str) else "" for hit, page in outcomes.items()}

@@ -30,7 +30,7 @@ An empty value counts as unset. Nothing in a value is expanded.
 
 ## Parameters
 
-`/config` changes them at once. Its value wins over an environment variable of the same name, which wins over the default.
+`/config` changes them at once. Its value wins over an environment variable of that name, which wins over the default.
 
 {parameters}
 

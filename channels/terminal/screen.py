@@ -13,6 +13,7 @@ from rich.theme import Theme
 
 from core.markup import printable
 from core.messages import Answer, Draft, Event, Message, Replied, Source, Status
+from core.text import shorten
 
 ACCENT = "cyan"
 _MAX_WIDTH = 100
@@ -40,7 +41,9 @@ class Screen:
         if answer.sources:
             self.console.print()
         for source in answer.sources:
-            self.console.print(_cited(source), soft_wrap=True)
+            self.console.print(
+                _cited(source, self.console.width - 4 if self.console.is_terminal else None), soft_wrap=True
+            )
 
     async def follow(self, events: AsyncIterator[Event]) -> Replied | None:
         """Show a turn as it goes, and then its reply in place of all that."""
@@ -68,7 +71,7 @@ class Screen:
         return Group(Text("Draft, not checked yet:", "yellow"), *lines[-_DRAFT_LINES:])
 
 
-def _cited(source: Source) -> Text:
+def _cited(source: Source, width: int | None) -> Text:
     url = quote(source.url, safe="%/:?#[]@!$&'()*+,;=~")
     details = [f"{source.date.day} {source.date:%b %Y}" if source.date else None, _LABELS.get(source.kind)]
     title = " ".join(printable(source.title).split()) or urlsplit(url).netloc
@@ -77,5 +80,5 @@ def _cited(source: Source) -> Text:
         (title, Style(link=url)),
         ("".join(f" · {detail}" for detail in details if detail), "dim"),
         "\n    ",
-        (url, Style(link=url, dim=True, underline=True)),
+        (shorten(url, width or len(url)), Style(link=url, dim=True, underline=True)),
     )

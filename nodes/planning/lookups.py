@@ -28,6 +28,7 @@ _WEATHER_FILLER = frozenset(
     need take bring look outside current now near here wie ist wird das quelle est la fait il""")
 )
 _PLACE = re.compile(r"\b(?:in|for|at|near|à|en) ([^\W\d][\w .,'’-]{1,60})")
+_CARRIED_PAGES = 9
 _HOME = r"\b(?:i live in|i['’]?m (?:in|from)|i am (?:in|from)|based in) "
 
 
@@ -112,8 +113,11 @@ class Drafter:
     @staticmethod
     def carried(lookup: Lookup, earlier: list[Lookup]) -> Lookup:
         """Evidence is reused, unless the question has moved on to other days."""
-        page_ids = [] if lookup.period else [page_id for last in earlier for page_id in last.page_ids]
-        return lookup.but(page_ids=page_ids)
+        if lookup.period:
+            return lookup
+        page_ids = [page_id for last in earlier for page_id in last.page_ids][-_CARRIED_PAGES:]
+        visits = {url: "" for last in earlier for url, problem in last.visits.items() if not problem}
+        return lookup.but(page_ids=page_ids, visits=dict(list(visits.items())[-_CARRIED_PAGES:]))
 
     def _placed(self, query: str, part: str) -> str:
         """The owner's town goes into a local question, and into no other unless they asked about it by name."""

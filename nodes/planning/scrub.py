@@ -57,7 +57,7 @@ def scrub(query: str, message: str, profile: Profile) -> str:
 
 
 def without(text: str, name: str) -> str:
-    """`text` without any word of `name`, however it is accented. An owner called Will may still ask what will happen."""
+    """`text` without any word of `name`, however accented. An owner called Will may still ask what will happen."""
     parts = {part for part in re.findall(r"\w+", fold(name)) if len(part) > 1}
     if not name.isascii():
         text = text.replace(name, " ")  # Not every script puts spaces around a name.
