@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-PageKind = Literal["page", "snippet", "forecast", "image"]
+PageKind = Literal["page", "snippet", "forecast", "image", "summary", "message"]
 
 
 class Hit(BaseModel, frozen=True):

@@ -34,6 +34,26 @@ class Parameters(BaseModel):
     slow_page_seconds: Annotated[float, Field(title="Search", gt=0, le=600)] = 3
     """How long slower pages are waited for, once one page is in."""
 
+    related_knowledge_limit: Annotated[int, Field(title="Recall", ge=1, le=100)] = 5
+    """Page summaries that are recalled."""
+    related_knowledge_score_floor: Annotated[float, Field(title="Recall", gt=0, le=1)] = 0.34
+    """Lowest score that a recalled summary may have."""
+    related_messages_limit: Annotated[int, Field(title="Recall", ge=1, le=500)] = 10
+    """Past messages that are recalled, before their neighbours are added."""
+    embedding_backfill_batch_limit: Annotated[int, Field(title="Recall", ge=1, le=5000)] = 50
+    """Texts that are embedded at a time while the index catches up."""
+
+    knowledge_extraction_batch_limit: Annotated[int, Field(title="History", ge=1, le=1000)] = 20
+    """Pages that one history run summarises."""
+    history_message_limit: Annotated[int, Field(title="History", ge=1, le=100_000)] = 100
+    """Messages that one history run learns from."""
+    preference_dedup_embedding_threshold: Annotated[float, Field(title="History", gt=0, le=1)] = 0.85
+    """Cosine at which two topics are one."""
+    preference_dedup_tcr_threshold: Annotated[float, Field(title="History", gt=0, le=1)] = 0.6
+    """Share of words at which two topics are one."""
+    preference_mention_threshold: Annotated[int, Field(title="History", ge=1, le=1000)] = 2
+    """Mentions before she acts on a preference that she inferred."""
+
     run_log_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 30
     """Days for which runs, their model calls and the pages that they read are kept."""
 

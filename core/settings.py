@@ -92,6 +92,8 @@ class Settings(BaseModel):
     """Data folder. Default: `penny` in the platform's user data folder."""
     db_path: File | None = None
     """The SQLite file. Default: `penny.db` in the data folder."""
+    chroma_url: Address | None = None
+    """A Chroma server for the embeddings. Unset: they are kept in the data folder."""
     tz: Annotated[str, AfterValidator(_zone)] | None = None
     """Time zone until a profile sets one. Default: the system's."""
 

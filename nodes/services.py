@@ -11,7 +11,9 @@ from core.clock import Clock
 from core.models import Embedder, Model
 from core.parameters import Parameters
 from core.settings import Settings
+from memory.indexes import Indexes
 from memory.profile import Profile
+from memory.recall import Recall
 from memory.stores import Memory
 from tools.reading import Reader
 from tools.search import Search
@@ -25,6 +27,8 @@ class Services:
     memory: Memory
     model: Model
     embedder: Embedder
+    indexes: Indexes
+    recall: Recall
     search: Search
     reader: Reader
     weather: Weather

@@ -39,7 +39,7 @@ class Responder:
         put_off = await self._profiles.question_put_off() if in_conversation else None
 
         if message.kind == "command":
-            said = await run_command(Call(self._services, message.text, emit, self._started))
+            said = await run_command(Call(self._services, message.text, message.id, emit, self._started))
             if put_off and (await self._profiles.get()).name:
                 return await self._take_up(put_off, message, said, emit)
             return Result(Answer(text=said), "done")

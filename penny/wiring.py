@@ -10,6 +10,8 @@ from core.models import Embedder, Model
 from core.settings import Settings
 from graphs import chat
 from memory.checkpoints import open_checkpoints
+from memory.indexes import open_indexes
+from memory.recall import Recall
 from memory.stores import open_memory
 from nodes.services import Services
 from nodes.state import STORED_TYPES
@@ -39,12 +41,15 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
         stack.push_async_callback(model.aclose)
         embedder = Embedder(settings, memory.ledger, model)
         stack.push_async_callback(embedder.aclose)
+        indexes = await stack.enter_async_context(open_indexes(settings, memory, embedder))
         yield Services(
             settings=settings,
             clock=clock,
             memory=memory,
             model=model,
             embedder=embedder,
+            indexes=indexes,
+            recall=Recall(memory, indexes, embedder),
             search=Search(settings, web, memory.ledger),
             reader=Reader(web, model.describe_image if model.sees else None),
             weather=Weather(settings, web),

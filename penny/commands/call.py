@@ -13,6 +13,8 @@ class Call:
     services: Services
     text: str
     """What follows the command's name."""
+    message_id: int | None
+    """The stored command, to which whatever it saves is tied."""
     emit: Callable[[Event], None]
     started: datetime
     """When Penny started."""

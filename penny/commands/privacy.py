@@ -22,6 +22,7 @@ _GIVEN: dict[Purpose, str] = {
     "model": "model prompts",
     "embedding": "texts to embed",
     "vision": "images to describe",
+    "index": "vectors for the index",
     "download": "model downloads",
 }
 

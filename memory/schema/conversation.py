@@ -1,47 +1,19 @@
-"""The tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
+"""The conversation, and the records of how it went."""
 
-from datetime import UTC, date, datetime
-from typing import Any, ClassVar, Literal
+from datetime import date, datetime
+from typing import Any, Literal
 
-from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, String, TypeDecorator, UniqueConstraint
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy import ForeignKey, UniqueConstraint, false
+from sqlalchemy.orm import Mapped, mapped_column
 
 from core.evidence import PageKind
 from core.messages import Role
 from core.records import Purpose
+from memory.schema.base import Origin, Row
 
-Origin = Literal["owner", "penny", "web"]
-MessageKind = Literal["chat", "private", "command"]
-"""`private` turns are hidden from turns that may search. Commands and their replies are no part of the conversation."""
-
-
-class Moment(TypeDecorator[datetime]):
-    """SQLite keeps no offset, so times are stored in UTC."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
-
-
-class Row(DeclarativeBase):
-    metadata = MetaData(
-        naming_convention={
-            "ix": "ix_%(column_0_label)s",
-            "uq": "uq_%(table_name)s_%(column_0_name)s",
-            "fk": "fk_%(table_name)s_%(column_0_name)s",
-        }
-    )
-    type_annotation_map: ClassVar = {
-        datetime: Moment,
-        dict[str, Any]: JSON,
-        list[dict[str, Any]]: JSON,
-        Literal: String,
-    }
+MessageKind = Literal["chat", "private", "command", "imported"]
+"""`private` turns are hidden from turns that may search. Commands and their replies are no part of the conversation.
+`imported` messages are recalled, but never answered or replayed."""
 
 
 class MessageRow(Row):
@@ -60,6 +32,34 @@ class MessageRow(Row):
     sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
     reply_to: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
     run_id: Mapped[str | None] = mapped_column(index=True)
+    quoted_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"), index=True)
+    """The message that this one quotes."""
+    speaker: Mapped[str | None]
+    """Who said it, where an import names someone."""
+    imported_id: Mapped[str | None]
+    """Its id in the file that it came from. Files may reuse ids, so its `external_id` is a fingerprint instead."""
+    digested: Mapped[bool] = mapped_column(server_default=false(), index=True)
+    """Whether the history graph is done with it."""
+
+
+class ReactionRow(Row):
+    """The owner's emoji on a message. A new one replaces it."""
+
+    __tablename__ = "reactions"
+
+    message_id: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True)
+    emoji: Mapped[str]
+    time: Mapped[datetime]
+    digested: Mapped[bool] = mapped_column(server_default=false())
+
+
+class CitationRow(Row):
+    """A reply that rests on one of the owner's messages, and is forgotten with it."""
+
+    __tablename__ = "citations"
+
+    reply_id: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True)
+    message_id: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True, index=True)
 
 
 class InboxRow(Row):
@@ -126,6 +126,7 @@ class PageRow(Row):
     image: Mapped[str | None]
     structured: Mapped[str]
     text: Mapped[str]
+    digested: Mapped[bool] = mapped_column(server_default=false())
 
 
 class LedgerRow(Row):
