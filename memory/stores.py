@@ -6,14 +6,19 @@ from contextlib import asynccontextmanager
 from core.clock import Clock
 from core.errors import StorageError
 from core.settings import Settings
+from memory.backlog import Backlog
 from memory.database import Database
+from memory.facts import Facts
 from memory.inbox import Inbox
+from memory.knowledge import Knowledge
 from memory.ledger import PrivacyLedger
 from memory.messages import Messages
 from memory.outbox import Outbox
 from memory.pages import Pages
 from memory.parameters import ParameterStore
+from memory.preferences import Preferences
 from memory.profile import Profiles
+from memory.reactions import Reactions
 from memory.runs import Runs
 
 
@@ -25,6 +30,11 @@ class Memory:
         self.outbox = Outbox(database, clock)
         self.runs = Runs(database, clock)
         self.pages = Pages(database, clock)
+        self.facts = Facts(database, clock)
+        self.preferences = Preferences(database, clock)
+        self.knowledge = Knowledge(database, clock)
+        self.reactions = Reactions(database, clock)
+        self.backlog = Backlog(database, clock)
         self.ledger = PrivacyLedger(database, clock)
         self.profile = Profiles(database, clock)
         self.parameters = ParameterStore(database, clock, environment)

@@ -1,0 +1,113 @@
+"""Likes and dislikes, and the messages that showed them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy.orm import Session
+
+from memory.database import Store, transaction
+from memory.schema import MentionRow, MessageRow, Origin, PreferenceRow, ThoughtRow, Valence
+
+
+@dataclass(frozen=True)
+class Opinion:
+    topic: str
+    valence: Valence
+    origin: Origin
+    time: datetime
+    message_id: int | None
+    matches: Sequence[int] = ()
+    """The ids of the preferences on the same topic, of either valence, closest first."""
+
+
+def mention(session: Session, opinion: Opinion) -> PreferenceRow | None:
+    """The preference that the opinion counts for. None if the owner has said the opposite since."""
+    matches = [row for row_id in opinion.matches if (row := session.get(PreferenceRow, row_id))]
+    opposed = [row for row in matches if row.valence != opinion.valence]
+    if any(row.time > opinion.time for row in opposed):
+        return None
+    for outdated in opposed:
+        session.delete(outdated)
+    row = next((row for row in matches if row.valence == opinion.valence), None)
+    if row is None:
+        row = PreferenceRow(
+            origin=opinion.origin, topic=opinion.topic, valence=opinion.valence, mentions=0, time=opinion.time
+        )
+        session.add(row)
+        session.flush()
+    if opinion.message_id is not None:
+        if session.get(MentionRow, (row.id, opinion.message_id)):
+            return row
+        session.add(MentionRow(preference_id=row.id, message_id=opinion.message_id))
+    row.mentions += 1
+    row.time = max(row.time, opinion.time)
+    if opinion.origin == "owner":
+        row.origin = "owner"
+    return row
+
+
+def withdraw(session: Session, message_id: int) -> None:
+    """Takes back a message's mentions. A preference that rested on them alone goes too."""
+    for row in session.scalars(select(PreferenceRow).join(MentionRow).filter_by(message_id=message_id)).all():
+        session.execute(delete(MentionRow).filter_by(preference_id=row.id, message_id=message_id))
+        row.mentions -= 1
+        if row.mentions < 1:
+            session.delete(row)
+
+
+class Preferences(Store):
+    @transaction
+    def listed(
+        self, session: Session, valence: Valence, *, min_mentions: int = 1, limit: int | None = None
+    ) -> list[PreferenceRow]:
+        """Most mentioned first, then newest. Those stated by command count whatever their mentions."""
+        counts = or_(PreferenceRow.mentions >= min_mentions, PreferenceRow.origin == "owner")
+        strongest = (PreferenceRow.mentions.desc(), PreferenceRow.time.desc(), PreferenceRow.id.desc())
+        query = select(PreferenceRow).filter_by(valence=valence).where(counts)
+        return list(session.scalars(query.order_by(*strongest).limit(limit)))
+
+    @transaction
+    def all(self, session: Session) -> list[PreferenceRow]:
+        return list(session.scalars(select(PreferenceRow).order_by(PreferenceRow.id)))
+
+    @transaction
+    def add(self, session: Session, opinion: Opinion) -> PreferenceRow | None:
+        """None if its message has been erased, or the opposite was said later."""
+        if opinion.message_id is not None and not session.get(MessageRow, opinion.message_id):
+            return None
+        return mention(session, opinion)
+
+    @transaction
+    def remove(self, session: Session, ids: Collection[int]) -> None:
+        session.execute(delete(PreferenceRow).where(PreferenceRow.id.in_(ids)))
+
+    @transaction
+    def last_shown_by(self, session: Session, ids: Collection[int]) -> dict[int, MessageRow]:
+        """For each preference, its latest message. One of Penny's stands for the owner's reaction to it."""
+        rows = session.execute(
+            select(MentionRow.preference_id, MessageRow, func.max(MessageRow.time))
+            .join(MessageRow)
+            .where(MentionRow.preference_id.in_(ids))
+            .group_by(MentionRow.preference_id)
+        )
+        return {preference_id: message for preference_id, message, _ in rows}
+
+    @transaction
+    def merge(self, session: Session, kept_id: int, others: Collection[int]) -> None:
+        """The mentions and thoughts of the others go over to the one that is kept."""
+        if not (kept := session.get(PreferenceRow, kept_id)):
+            return
+        for other in session.scalars(select(PreferenceRow).where(PreferenceRow.id.in_(others))).all():
+            kept.mentions += other.mentions
+            for message_id in session.scalars(select(MentionRow.message_id).filter_by(preference_id=other.id)).all():
+                if session.get(MentionRow, (kept.id, message_id)):
+                    kept.mentions -= 1
+                else:
+                    session.add(MentionRow(preference_id=kept.id, message_id=message_id))
+            kept.time = max(kept.time, other.time)
+            if other.origin == "owner":
+                kept.origin = "owner"
+            session.execute(update(ThoughtRow).filter_by(preference_id=other.id).values(preference_id=kept.id))
+            session.delete(other)
