@@ -1,0 +1,6 @@
+"""Bringing a past in from a file, and writing all that she knows out to one."""
+
+from memory.transfer.importing import import_file
+from memory.transfer.outcome import Imported
+
+__all__ = ["Imported", "import_file"]

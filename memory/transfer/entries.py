@@ -1,0 +1,209 @@
+"""What a file can hold, whatever its format. An export is these, one a line.
+
+Entries refer to each other by `number`, which means something only inside one file.
+"""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+
+from core.messages import Role, Source, Time
+from core.settings import explain
+from memory.schema import FactKind, MessageKind, Origin, Valence
+
+CHANNEL = "import"
+YEARS = range(1900, 2200)
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(value: object) -> object:
+    """Text without NULs, at which SQLite's functions stop, and without halves of emoji, which UTF-8 cannot hold."""
+    return _UNSTORABLE.sub("", value) if isinstance(value, str) else value
+
+
+def _moment(time: datetime) -> datetime:
+    if time.tzinfo is None or time.year not in YEARS:
+        raise ValueError(f"it needs an offset, and a year from {YEARS[0]} to {YEARS[-1]}")
+    return time
+
+
+Text = Annotated[str, BeforeValidator(storable)]
+Label = Annotated[str, Field(max_length=1000), BeforeValidator(storable)]
+Address = Annotated[str, Field(max_length=8000, pattern="^(?i:https?)://"), BeforeValidator(storable)]
+Number = Annotated[int, Field(ge=0, lt=2**63)]
+Moment = Annotated[Time, AfterValidator(_moment)]
+
+
+class Reference(Source, frozen=True):
+    url: Text
+    title: Text
+    quotes: list[Text]
+    image: Text | None = None
+
+
+class Message(BaseModel):
+    penny: Literal["message"] = "message"
+    time: Moment
+    role: Role
+    text: Text
+    speaker: Label | None = None
+    number: Number | None = None
+    kind: MessageKind = "imported"
+    origin: Origin
+    channel: Label = CHANNEL
+    external_id: Label | None = None
+    imported_id: Label | None = None
+    run_id: Label | None = None
+    digested: bool = False
+    sources: list[Reference] = []
+    reply_to: Number | None = None
+    quoted_id: Number | None = None
+    cites: list[Number] = []
+
+
+class Reaction(BaseModel):
+    penny: Literal["reaction"] = "reaction"
+    message_id: Number
+    emoji: Annotated[Label, Field(min_length=1, max_length=100)]
+    time: Moment
+    digested: bool = False
+
+
+class Profile(BaseModel):
+    penny: Literal["profile"] = "profile"
+    name: Label | None = None
+    location: Label | None = None
+    zone: Label | None = None
+
+
+class Parameter(BaseModel):
+    penny: Literal["parameter"] = "parameter"
+    name: Label
+    value: Label
+
+
+class Fact(BaseModel):
+    penny: Literal["fact"] = "fact"
+    number: Number
+    kind: FactKind
+    origin: Origin
+    subject: Text
+    text: Text
+    reason: Text | None = None
+    quote: Text
+    message_id: Number | None = None
+    project: Text | None = None
+    time: Moment
+    ended: Moment | None = None
+
+
+class Succession(BaseModel):
+    """It stands apart from its facts because the later of the two may come later in the file."""
+
+    penny: Literal["succession"] = "succession"
+    fact: Number
+    superseded_by: Number
+
+
+class Preference(BaseModel):
+    penny: Literal["preference"] = "preference"
+    number: Number
+    origin: Origin
+    topic: Text
+    valence: Valence
+    mentions: Number
+    time: Moment
+    messages: list[Number] = []
+
+
+class Knowledge(BaseModel):
+    penny: Literal["knowledge"] = "knowledge"
+    origin: Origin
+    url: Address
+    title: Text
+    summary: Text
+    time: Moment
+    messages: list[Number] = []
+
+
+class Thought(BaseModel):
+    penny: Literal["thought"] = "thought"
+    origin: Origin
+    title: Text
+    text: Text
+    sources: list[Reference] = []
+    image: Text | None = None
+    preference_id: Number | None = None
+    time: Moment
+    shared: Moment | None = None
+    valence: Valence | None = None
+
+
+Entry = Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought
+
+
+class Unusable(ValueError):
+    """Why one part of a file cannot be used. It never quotes that part, since reports are shown and copied."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Something that is in order, but has no place here."""
+
+    what: str
+    count: int = 1
+
+
+Found = Entry | Problem | LeftOut
+
+
+def problem(place: str, error: Unusable | ValidationError) -> Problem:
+    if isinstance(error, Unusable):
+        return Problem(place, str(error))
+    first = error.errors()[0]
+    return Problem(place, f"its {first['loc'][0]} cannot be used: {explain(first['msg'])}")
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
+
+
+def said(
+    their_id: str | None,
+    time: datetime,
+    role: Role,
+    text: str,
+    *,
+    speaker: str | None = None,
+    zone: tzinfo = UTC,
+    repeat: int = 0,
+    **links: Any,
+) -> Message | LeftOut:
+    """A message from elsewhere. `repeat` tells apart equal messages that have no id."""
+    text = str(storable(text)).replace("\r\n", "\n").strip()
+    if not text:
+        return LeftOut("messages without text")
+    # A time without an offset counts as it is written, so that the file is still known after a move to another zone.
+    written = time.astimezone(UTC) if time.tzinfo else time
+    return Message(
+        time=time if time.tzinfo else time.replace(tzinfo=zone),
+        role=role,
+        text=text,
+        speaker=speaker,
+        origin="owner" if role == "user" else "penny",
+        external_id=fingerprint(their_id, written.isoformat(), role, speaker, text, repeat),
+        imported_id=their_id,
+        **links,
+    )

@@ -1,0 +1,247 @@
+"""Puts entries into the tables. What is there already wins, so that an import can always be run again."""
+
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any, assert_never
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.orm import Session
+
+from core.errors import InputError
+from core.messages import MAX_MESSAGE_CHARS
+from core.parameters import DECLARED, Parameters
+from core.text import shorten
+from memory.schema import (
+    CitationRow,
+    FactRow,
+    KnowledgeRow,
+    MentionRow,
+    MessageRow,
+    ParameterRow,
+    PreferenceRow,
+    ProfileRow,
+    ReactionRow,
+    ReadingRow,
+    Row,
+    ThoughtRow,
+)
+from memory.transfer import entries
+from memory.transfer.entries import Entry, Found, LeftOut, Problem, fingerprint
+from memory.transfer.outcome import Imported
+
+_TRANSACTION_SECONDS = 0.04
+_WORDS = {"text", "speaker", "subject", "reason", "quote", "topic", "title", "summary", "url", "quotes", "sources"}
+_CUT = f"the ends of texts over {MAX_MESSAGE_CHARS:,} characters"
+
+# Built once, since building a statement costs more than running it.
+_ADD_MESSAGE = insert(MessageRow).returning(MessageRow.id)
+_KEYED = select(MessageRow.id, MessageRow.time, MessageRow.run_id).filter_by(
+    channel=bindparam("channel"), external_id=bindparam("key")
+)
+_Linked = type[MessageRow] | type[FactRow] | type[PreferenceRow]
+_EXISTS = {table: select(table.id).filter_by(id=bindparam("id")) for table in (MessageRow, FactRow, PreferenceRow)}
+
+
+class Writer:
+    """Only the database's thread may use it."""
+
+    _connection: Connection
+
+    def __init__(self, outcome: Imported, redact: Callable[[str], str], normalise: Callable[[str], str]) -> None:
+        self._outcome = outcome
+        self._redact = redact
+        self._normalise = normalise
+        # The row that each of the file's numbers became. It holds no text, and spills to disk as it grows.
+        self._rows = sqlite3.connect("", check_same_thread=False)
+        self._rows.execute("PRAGMA cache_size = -256")
+        self._rows.execute("CREATE TABLE rows (kind, number, id, PRIMARY KEY (kind, number)) WITHOUT ROWID")
+
+    def close(self) -> None:
+        self._rows.close()
+
+    def write(self, waiting: deque[Found], session: Session) -> None:
+        """As many as fit into a short transaction, so that she can go on chatting."""
+        self._connection = session.connection()
+        deadline = time.monotonic() + _TRANSACTION_SECONDS
+        while waiting:
+            found = waiting.popleft()
+            if isinstance(found, Problem | LeftOut):
+                self._outcome.note(found)
+            elif isinstance(result := self._entry(found), LeftOut):
+                self._outcome.note(result)
+            else:
+                self._outcome.count(found.penny, new=result)
+            if time.monotonic() > deadline:
+                return
+
+    def _entry(self, entry: Entry) -> bool | LeftOut:
+        """Whether it is new."""
+        match entry:
+            case entries.Message():
+                return self._message(entry)
+            case entries.Reaction():
+                return self._reaction(entry)
+            case entries.Profile():
+                return self._profile(entry)
+            case entries.Parameter():
+                return self._parameter(entry)
+            case entries.Fact():
+                return self._fact(entry)
+            case entries.Succession():
+                return self._succession(entry)
+            case entries.Preference():
+                return self._preference(entry)
+            case entries.Knowledge():
+                return self._knowledge(entry)
+            case entries.Thought():
+                return self._thought(entry)
+            case _:
+                assert_never(entry)
+
+    def _message(self, message: entries.Message) -> bool:
+        there, key = self._find(message)
+        if there is not None:
+            self._remember(MessageRow, message.number, there)
+            return False
+        values = self._values(message, MessageRow) | {
+            "external_id": key,
+            "reply_to": self._row(MessageRow, message.reply_to),
+            "quoted_id": self._row(MessageRow, message.quoted_id),
+        }
+        row = self._connection.execute(_ADD_MESSAGE, values).scalar_one()
+        self._link(CitationRow, message.cites, reply_id=row)
+        self._remember(MessageRow, message.number, row)
+        return True
+
+    def _find(self, message: entries.Message) -> tuple[int | None, str | None]:
+        """The row that holds it already, and the `external_id` that is free for it."""
+        key = message.external_id
+        if key is None:
+            texts = (message.text, self._clean(message.text))
+            same = {"time": message.time, "run_id": message.run_id, "role": message.role, "channel": message.channel}
+            query = select(MessageRow.id).filter_by(**same).where(MessageRow.text.in_(texts))
+            return self._connection.scalar(query), None
+        while row := self._connection.execute(_KEYED, {"channel": message.channel, "key": key}).first():
+            if message.channel == entries.CHANNEL or (row.time, row.run_id) == (message.time, message.run_id):
+                return row.id, key
+            key = fingerprint(key, message.time.timestamp(), message.run_id)  # Two homes gave out the same id.
+        return None, key
+
+    def _reaction(self, reaction: entries.Reaction) -> bool | LeftOut:
+        if (message := self._row(MessageRow, reaction.message_id)) is None:
+            return LeftOut("reactions whose message is missing")
+        values = self._values(reaction, ReactionRow) | {"message_id": message}
+        newer = ReactionRow.time < reaction.time
+        statement = insert(ReactionRow).values(values).on_conflict_do_update(["message_id"], set_=values, where=newer)
+        return bool(self._connection.execute(statement).rowcount)
+
+    def _profile(self, profile: entries.Profile) -> bool:
+        values = self._values(profile, ProfileRow)
+        if profile.zone and not _is_zone(profile.zone):
+            values["zone"] = None
+            self._outcome.note(LeftOut("unknown time zones"))
+        empty = func.coalesce(ProfileRow.name, ProfileRow.location, ProfileRow.zone).is_(None)
+        statement = insert(ProfileRow).values(id=1, **values).on_conflict_do_update(["id"], set_=values, where=empty)
+        return any(values.values()) and bool(self._connection.execute(statement).rowcount)
+
+    def _parameter(self, parameter: entries.Parameter) -> bool | LeftOut:
+        if (name := parameter.name.upper()) not in DECLARED:
+            return LeftOut("parameters that do not exist here")
+        try:
+            value = Parameters.parse({name: parameter.value}).value(name)
+        except InputError:
+            return LeftOut(f"a value of {name} that is not valid here")
+        statement = insert(ParameterRow).values(name=name, value=value).on_conflict_do_nothing()
+        return bool(self._connection.execute(statement).rowcount)
+
+    def _fact(self, fact: entries.Fact) -> bool | LeftOut:
+        message = self._row(MessageRow, fact.message_id)
+        if message is None and fact.message_id is not None:
+            return LeftOut("facts whose message is missing")
+        same = select(FactRow.id).filter_by(message_id=message, kind=fact.kind, time=fact.time, project=fact.project)
+        same = same.where(FactRow.text.in_((fact.text, self._clean(fact.text))))
+        there = self._connection.scalar(same)
+        self._remember(FactRow, fact.number, there or self._add(FactRow, fact, message_id=message))
+        return there is None
+
+    def _succession(self, succession: entries.Succession) -> bool | LeftOut:
+        old, new = self._row(FactRow, succession.fact), self._row(FactRow, succession.superseded_by)
+        if old is None or new is None:
+            return LeftOut("links to facts that are missing")
+        ended = func.coalesce(FactRow.ended, self._connection.scalar(select(FactRow.time).filter_by(id=new)))
+        statement = update(FactRow).filter_by(id=old, superseded_by=None).values(superseded_by=new, ended=ended)
+        return old != new and bool(self._connection.execute(statement).rowcount)
+
+    def _preference(self, preference: entries.Preference) -> bool:
+        topics = [func.lower(topic) for topic in (preference.topic, self._clean(preference.topic))]
+        there = self._connection.scalar(select(PreferenceRow.id).where(func.lower(PreferenceRow.topic).in_(topics)))
+        row = there or self._add(PreferenceRow, preference)
+        if there is None:
+            self._link(MentionRow, preference.messages, preference_id=row)
+        self._remember(PreferenceRow, preference.number, row)
+        return there is None
+
+    def _knowledge(self, page: entries.Knowledge) -> bool:
+        url = self._normalise(self._clean(page.url))
+        there = self._connection.scalar(select(KnowledgeRow.id).where(KnowledgeRow.url.in_((page.url, url))))
+        self._link(ReadingRow, page.messages, knowledge_id=there or self._add(KnowledgeRow, page, url=url))
+        return there is None
+
+    def _thought(self, thought: entries.Thought) -> bool:
+        texts = (thought.text, self._clean(thought.text))
+        if self._connection.scalar(
+            select(ThoughtRow.id).filter_by(time=thought.time).where(ThoughtRow.text.in_(texts))
+        ):
+            return False
+        self._add(ThoughtRow, thought, preference_id=self._row(PreferenceRow, thought.preference_id))
+        return True
+
+    def _add(self, table: type[Row], entry: Entry, **ours: object) -> int:
+        statement = insert(table).returning(table.__table__.c.id)
+        return int(self._connection.execute(statement, self._values(entry, table) | ours).scalar_one())
+
+    def _link(self, table: type[Row], messages: list[int], **owner: int) -> None:
+        for number in messages:
+            if message := self._row(MessageRow, number):
+                self._connection.execute(insert(table).on_conflict_do_nothing(), {"message_id": message, **owner})
+
+    def _values(self, entry: Entry, table: type[Row]) -> dict[str, Any]:
+        columns = table.__table__.c
+        values = {name: value for name, value in entry if name in columns}
+        if sources := values.get("sources"):
+            values["sources"] = [source.model_dump(mode="json") for source in sources]
+        if any(isinstance(value, str) and len(value) > MAX_MESSAGE_CHARS for value in map(values.get, _WORDS)):
+            self._outcome.note(LeftOut(_CUT))
+        return self._clean(values)  # type: ignore[no-any-return]
+
+    def _clean(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self._clean(member) if name in _WORDS else member for name, member in value.items()}
+        if isinstance(value, list):
+            return [self._clean(member) for member in value]
+        # The margin keeps a key whole that would be cut in two, and so not be recognised.
+        if isinstance(value, str):
+            return shorten(self._redact(value[: 2 * MAX_MESSAGE_CHARS]), MAX_MESSAGE_CHARS)
+        return value
+
+    def _remember(self, table: _Linked, number: int | None, row: int) -> None:
+        if number is not None:
+            self._rows.execute("REPLACE INTO rows VALUES (?, ?, ?)", (table.__tablename__, number, row))
+
+    def _row(self, table: _Linked, number: int | None) -> int | None:
+        """None too if it has been forgotten since."""
+        query = "SELECT id FROM rows WHERE kind = ? AND number = ?"
+        found = number is not None and self._rows.execute(query, (table.__tablename__, number)).fetchone()
+        return self._connection.scalar(_EXISTS[table], {"id": found[0]}) if found else None
+
+
+def _is_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True
