@@ -48,11 +48,11 @@ class Reference(Source, frozen=True):
 
 
 class Message(BaseModel):
-    penny: Literal["message"] = "message"
     time: Moment
     role: Role
     text: Text
     speaker: Label | None = None
+    penny: Literal["message"] = "message"
     number: Number | None = None
     kind: MessageKind = "imported"
     origin: Origin
@@ -107,7 +107,7 @@ class Succession(BaseModel):
     """It stands apart from its facts because the later of the two may come later in the file."""
 
     penny: Literal["succession"] = "succession"
-    fact: Number
+    number: Number
     superseded_by: Number
 
 

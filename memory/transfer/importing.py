@@ -13,12 +13,12 @@ from core.errors import InputError
 from memory.stores import Memory
 from memory.transfer.entries import Found
 from memory.transfer.outcome import Imported
+from memory.transfer.pace import paced
 from memory.transfer.reading import FORMATS, Reader
 from memory.transfer.writing import Writer
 
 _AHEAD_ENTRIES = 500
 _AHEAD_SECONDS = 0.05
-_PROGRESS_SECONDS = 1
 
 
 async def import_file(
@@ -32,18 +32,17 @@ async def import_file(
 ) -> Imported:
     """`zone` is for times without an offset, and `normalise` makes the key of a page from its address."""
     outcome = Imported()
-    reader = Reader(path, zone)
+    reader = Reader(path, zone, memory.database.path)
     found = reader.read()
     writer = Writer(outcome, redact, normalise)
     thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="import")
-    told = float("-inf")
+    tell = paced(progress)
     try:
         while waiting := await asyncio.wrap_future(thread.submit(_some, found)):
             while waiting:
                 await memory.database.run(partial(writer.write, waiting))
-            if progress and reader.format and time.monotonic() - told >= _PROGRESS_SECONDS:
-                told = time.monotonic()
-                progress(f"Importing {reader.format}: {outcome.added:,} added, {outcome.already_there:,} already there")
+            if reader.format:
+                tell(f"Importing {reader.format}: {outcome.added:,} added, {outcome.already_there:,} already there")
     finally:
         # Each is closed by its own thread, which a cancelled import may have left at work.
         thread.submit(found.close)

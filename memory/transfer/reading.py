@@ -13,6 +13,7 @@ from memory.transfer.documents import Document, documents
 from memory.transfer.entries import Entry, Found, Problem, Unusable, problem
 from memory.transfer.formats.conversations import Conversations
 from memory.transfer.formats.lines import Lines, fields
+from memory.transfer.formats.original import read_original
 from memory.transfer.times import Times
 from memory.transfer.values import Placed
 
@@ -27,7 +28,8 @@ _MAX_STRANGE = 1000
 
 
 class Reader:
-    def __init__(self, path: Path, zone: tzinfo) -> None:
+    def __init__(self, path: Path, zone: tzinfo, own_database: Path) -> None:
+        self._own_database = own_database
         self._path = path
         self._zone = zone
         self._conversations = Conversations()
@@ -37,6 +39,10 @@ class Reader:
     def read(self) -> Generator[Found, None, None]:
         try:
             start = self._start()
+            if start == b"SQLite format 3\0":
+                self.format = "the original Penny's database"
+                yield from read_original(self._path, self.notes)
+                return
             with documents(self._path, start) as found:
                 for document in found:
                     yield from self._document(document)
@@ -46,7 +52,8 @@ class Reader:
             raise InputError(f"Cannot read {self._path}: {error.strerror}. Check it and its permissions.") from None
 
     def _start(self) -> bytes:
-        self._path.stat()
+        if self._path.samefile(self._own_database):  # Closing it here would also give up SQLite's locks on it.
+            raise InputError(f"{self._path} is my own database, so all of it is here. Name the file to bring in.")
         if self._path.is_dir():
             return b""
         if not self._path.is_file():  # A pipe could not be read twice, and might never end.

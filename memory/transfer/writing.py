@@ -1,5 +1,6 @@
 """Puts entries into the tables. What is there already wins, so that an import can always be run again."""
 
+import re
 import sqlite3
 import time
 from collections import deque
@@ -34,6 +35,7 @@ from memory.transfer.entries import Entry, Found, LeftOut, Problem, fingerprint
 from memory.transfer.outcome import Imported
 
 _TRANSACTION_SECONDS = 0.04
+_MAX_NAMED = 40
 _WORDS = {"text", "speaker", "subject", "reason", "quote", "topic", "title", "summary", "url", "quotes", "sources"}
 _CUT = f"the ends of texts over {MAX_MESSAGE_CHARS:,} characters"
 
@@ -150,13 +152,16 @@ class Writer:
 
     def _parameter(self, parameter: entries.Parameter) -> bool | LeftOut:
         if (name := parameter.name.upper()) not in DECLARED:
-            return LeftOut("parameters that do not exist here")
+            return LeftOut(f"the parameter {name}" if self._may_name(name) else "other parameters")
         try:
             value = Parameters.parse({name: parameter.value}).value(name)
         except InputError:
             return LeftOut(f"a value of {name} that is not valid here")
         statement = insert(ParameterRow).values(name=name, value=value).on_conflict_do_nothing()
         return bool(self._connection.execute(statement).rowcount)
+
+    def _may_name(self, name: str) -> bool:
+        return bool(re.fullmatch("[A-Z_]{1,50}", name)) and len(self._outcome.left_out) < _MAX_NAMED
 
     def _fact(self, fact: entries.Fact) -> bool | LeftOut:
         message = self._row(MessageRow, fact.message_id)
@@ -169,7 +174,7 @@ class Writer:
         return there is None
 
     def _succession(self, succession: entries.Succession) -> bool | LeftOut:
-        old, new = self._row(FactRow, succession.fact), self._row(FactRow, succession.superseded_by)
+        old, new = self._row(FactRow, succession.number), self._row(FactRow, succession.superseded_by)
         if old is None or new is None:
             return LeftOut("links to facts that are missing")
         ended = func.coalesce(FactRow.ended, self._connection.scalar(select(FactRow.time).filter_by(id=new)))
