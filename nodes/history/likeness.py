@@ -1,5 +1,6 @@
 """Whether two topics are one: by their words first, and by embeddings where there are any."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 
@@ -15,7 +16,7 @@ _LEAD_IN = re.compile(r"^(?:(?:drinking|eating|playing|watching|listening to|a|a
 _NEIGHBOURS = (("coffee", "tea"), ("cats", "dogs"), ("jazz", "blues"), ("skiing", "snowboarding"), ("Spain", "Italy"))
 """Related, and not the same. Some embedders put all texts close together, and these pairs show how close."""
 _MARGIN = 0.02
-_CANDIDATES = 3
+_CANDIDATES = 5
 
 
 def topic_words(topic: str) -> list[str]:
@@ -50,13 +51,17 @@ async def paraphrases(
         return found
     vector = dict(zip(distinct, vectors, strict=True))
     floor = max(threshold, *(float(vector[one] @ vector[other]) + _MARGIN for one, other in _NEIGHBOURS))
-    matrix = np.array([vector[other] for other in others])
-    pairs = []
-    for index, text in enumerate(texts):
-        cosines = matrix @ vector[text]
-        for place in np.argsort(-cosines)[: _CANDIDATES + 1]:
-            if cosines[place] >= floor and (difference := _difference(text, others[place])):
-                pairs.append((index, int(place), difference))
+
+    def close_pairs() -> list[tuple[int, int, tuple[str, str]]]:
+        matrix, pairs = np.array([vector[other] for other in others]), []
+        for index, text in enumerate(texts):
+            cosines = matrix @ vector[text]
+            for place in np.argsort(-cosines)[:_CANDIDATES]:
+                if cosines[place] >= floor and (difference := _difference(text, others[place])):
+                    pairs.append((index, int(place), difference))
+        return pairs
+
+    pairs = await asyncio.to_thread(close_pairs)
     # Shared words make "dark roast coffee" close to "light roast coffee", so what differs must be close too.
     if pairs and (rests := await embedder.embed([rest for *_, both in pairs for rest in both])) is not None:
         for (index, place, _), one, other in zip(pairs, rests[::2], rests[1::2], strict=True):
@@ -87,13 +92,19 @@ async def same_topics(
         [topic for topic, _ in topics],
         [row.topic for row in known],
     )
+    return await asyncio.to_thread(_matches, topics, known, reworded, parameters.preference_dedup_tcr_threshold)
+
+
+def _matches(
+    topics: Sequence[tuple[str, Valence]], known: Sequence[PreferenceRow], reworded: list[list[int]], threshold: float
+) -> list[list[PreferenceRow]]:
     known_terms = [topic_terms(row.topic) for row in known]
     found = []
     for (topic, valence), places in zip(topics, reworded, strict=True):
         terms, shares = topic_terms(topic), {}
         for place, row in enumerate(known):
             # To dislike one kind of a thing is no change of heart about the thing.
-            needed = parameters.preference_dedup_tcr_threshold if row.valence == valence else 1
+            needed = threshold if row.valence == valence else 1
             if (share := containment(terms, known_terms[place])) >= needed:
                 shares[place] = share
         closest = sorted(shares, key=shares.__getitem__, reverse=True)
