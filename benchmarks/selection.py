@@ -15,6 +15,7 @@ from graphs import chat
 from nodes.selection.packing import in_reading_order
 from penny.wiring import open_services
 
+_DOWNLOAD_SECONDS = 120
 PER_ARTICLE = 30
 TARGETS = {600: 0.88, 3000: 0.97}
 
@@ -25,7 +26,9 @@ async def measure(data: Path) -> list[Figure]:
     with open_library(data) as library:
         questions = library.questions(PER_ARTICLE)
         async with open_services(library.environment | {"LLM_API_URL": "none"}, Clock()) as services:
-            while await services.embedder.embed(["ready"]) is None and "download" in (services.embedder.problem or ""):
+            for _ in range(_DOWNLOAD_SECONDS):
+                if await services.embedder.embed(["ready"]) is not None:
+                    break
                 await asyncio.sleep(1)
             graph = chat.build(services).compile()
             for question in questions:

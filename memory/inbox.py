@@ -93,11 +93,12 @@ class Inbox(Store):
         )
         session.add(row)
         session.flush()
-        if message.channel not in CONFIRMED_BY_HISTORY and result.outcome != "cancelled":  # They know.
+        in_conversation, cancelled = message.channel not in CONFIRMED_BY_HISTORY, result.outcome == "cancelled"
+        if in_conversation and not cancelled:
             session.add(OutboxRow(message_id=row.id))
         if run := session.get(RunRow, message.run_id):
             run.finished, run.outcome = row.time, result.outcome
-        if result.question_id:
+        if result.question_id or (in_conversation and cancelled):
             session.execute(update(ProfileRow).values(waiting_id=None))
 
     @transaction

@@ -37,7 +37,7 @@ async def finish(services: Services, state: ChatState) -> ChatState:
 
     trace = Trace(
         route=state["route"],
-        lookups=state.get("lookups", []),
+        lookups=[lookup.but(hits=[]) for lookup in state.get("lookups", [])],
         failures=state["checked"].failures if "checked" in state else [],
         model_problem=state["model_problem"],
     )

@@ -1,11 +1,13 @@
 """Decides what a message needs. The model proposes, in one typed call, and code has the last word."""
 
+import asyncio
 import logging
+import re
 
 from core.errors import ModelError, SilentError
 from core.models import Prompt
 from core.text import shorten, words
-from nodes.planning.intent import Intent, intent_of, is_pasted, subject_of
+from nodes.planning.intent import Intent, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.router import Plan, Router
 from nodes.progress import announce
 from nodes.prompts import fill
@@ -21,8 +23,12 @@ _SETTLED: dict[Intent, Route] = {
     Intent.WRITING: "write",
     Intent.SUMS: "sums",
 }
+_WANTS_READING = re.compile(r"(?:read|open|look at|check|compare|according to|what does)\b", re.IGNORECASE)
 _PLANNED_CHARS = 1500
 _LINK_REQUEST_WORDS = 8
+_DISTRUSTED = re.compile(
+    r"\b(?:scam|phishing|spam|legit|suspicious|(?:don.?t|do not|without) (?:open|click|visit))", re.I
+)
 
 
 async def plan(services: Services, state: ChatState) -> ChatState:
@@ -36,6 +42,7 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         return {"route": "write" if intent is Intent.WRITING else "private"}
     if links and not _is_about_links(rest, intent):
         links = []
+        intent = Intent.PERSONAL_QUESTION if intent in (Intent.QUESTION, Intent.KEYWORDS) else intent
     if mode == "search":
         intent = Intent.QUESTION
     elif intent in _SETTLED and not links:
@@ -51,8 +58,8 @@ async def plan(services: Services, state: ChatState) -> ChatState:
             # One that hangs is not waited for a second time.
             problem = str(error) if isinstance(error, SilentError) else None
 
-    router = Router(rest.strip(), intent, situation, services.weather.enabled)
-    route, lookups = router.route(proposal, has_links=bool(links))
+    router = await asyncio.to_thread(Router, rest.strip(), intent, situation, services.weather.enabled)
+    route, lookups = await asyncio.to_thread(router.route, proposal, has_links=bool(links))
     limit = services.parameters.chat_max_queries
     given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
     remarks = [
@@ -69,7 +76,9 @@ def _prompt(text: str, situation: Situation) -> Prompt:
 
 def _is_about_links(rest: str, intent: Intent) -> bool:
     """A link in a pasted letter or a text to rewrite is part of that text, and opening it could tell its sender."""
+    if _DISTRUSTED.search(rest):
+        return False
     if intent is Intent.WRITING:
         said = words(rest)
         return len(said) <= _LINK_REQUEST_WORDS and any(word.startswith(("summar", "translat")) for word in said)
-    return not is_pasted(rest) or (intent is Intent.PERSONAL_QUESTION and "\n" not in rest.strip())
+    return not is_pasted(rest) or bool(_WANTS_READING.match(own_words(rest.strip())))

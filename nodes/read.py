@@ -69,7 +69,7 @@ class _Round:
         visits = {hit.url: "It is out of date." for hit in new if hit not in hits}
         visits |= {hit.url: page if isinstance(page, str) else "" for hit, page in outcomes.items()}
         return lookup.but(
-            hits=[],
+            hits=[hit for hit in new if hit.url not in visits],
             visits=lookup.visits | visits,
             page_ids=lookup.page_ids + await self._store(pages),
             outdated=lookup.outdated + len(new) - len(hits),

@@ -31,6 +31,8 @@ async def _look_up(services: Services, lookup: Lookup) -> Lookup:
 async def _find(services: Services, lookup: Lookup) -> Lookup:
     # A second search casts wider: other words, and results of any age, since many engines date their pages poorly.
     query, recency = (lookup.fallback or lookup.query, None) if lookup.sent else (lookup.query, lookup.recency)
+    if query in lookup.sent and not lookup.recency:
+        return lookup.but(sent=[*lookup.sent, query])  # The same words would find the same: read further down.
     announce(f"Searching for “{shorten(query, 80)}”…")
     found = await services.search.find(query, recency=recency)
     return lookup.but(sent=[*lookup.sent, query], hits=found.hits, maybe_blocked=found.maybe_blocked)

@@ -38,7 +38,7 @@ async def select(services: Services, state: ResearchState) -> ResearchState:
             excerpts += pack(close, lookup.topic, part, QUOTE_CHARS // shares)
         # Earlier pages must hold all that a follow-up adds; a search gets one more try if it found under half.
         enough = coverage >= (ENOUGH_COVERAGE if lookup.sent else 1)
-        exhausted = len(lookup.sent) > 1 or bool(lookup.sent and state["steps_left"] < 1) or not lookup.query
+        exhausted = len(lookup.sent) > 1 or bool(lookup.sent and state["steps_left"] < 1)
         lookups[part] = lookup.but(settled=lookup.settled or enough or exhausted)
     return {"lookups": lookups, "evidence": evidence, "excerpts": excerpts}
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from core.errors import InputError
 from core.markup import escape
 from core.messages import Answer, Event
+from core.text import sentences
 from memory.inbox import Result, Waiting
 from nodes.planning.intent import Intent, intent_of
 from nodes.services import Services
@@ -51,7 +52,8 @@ class Responder:
         """`message` is the reply to her question, or else the owner has moved on."""
         if _DECLINED.fullmatch(message.text):
             return await self._take_up(put_off, message, "No problem. /profile is there if you change your mind.", emit)
-        if parse(message.text) or intent_of(message.text) not in (Intent.KEYWORDS, Intent.STATEMENT, Intent.SMALL_TALK):
+        opening = sentences(message.text)[0]
+        if parse(message.text) or intent_of(opening) not in (Intent.KEYWORDS, Intent.STATEMENT, Intent.SMALL_TALK):
             first, second = _chat_input(put_off.text), _chat_input(message.text)
             private = "private" in (put_off.kind, message.kind)
             both = f"{'/private ' * private}{first['text']}\n{second['text']}"
@@ -59,7 +61,7 @@ class Responder:
             await self._profiles.stop_waiting()
             return result
         try:
-            said = await introduce(self._services, message.text)
+            said = await introduce(self._services, " ".join(s for s in sentences(message.text) if not s.endswith("?")))
         except InputError as error:
             return Result(Answer(text=f"{escape(str(error))} Or say `skip`."), "asked for the profile")
         return await self._take_up(put_off, message, said, emit)

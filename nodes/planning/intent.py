@@ -37,7 +37,8 @@ _PLEASANTRY = _any(r"""
     h+i+|he+y+|hello+|hiya|howdy|yo|greetings|(?:good )?(?:morning|afternoon|evening|night)|good day|night night
     thanks?(?: you)?(?: (?:a lot|so much|very much|again|anyway|for (?:that|this|(?:the|your) \w+|everything)))?
     thx|ty|ta|cheers|please|sorry|oops|many thanks|much appreciated|no (?:problem|worries)|never ?mind|you too
-    ok(?:ay)?|k|alright|sure|yes|yeah|yep|no|nope|nah|hm+|oh+|ah+|wow|lol|(?:ha)+h?|(?:he){2,}|got it|i see|makes sense
+    ok(?:ay)?|k|alright|sure|yes|yeah|yep|no|nope|nah|hm+|oh+|ah+
+    ugh+|argh+|meh|yay|aw+|wow|lol|(?:ha)+h?|(?:he){2,}|got it|i see|makes sense
     (?:(?:that|it|this) (?:s|is|was) |sounds |looks )?(?:really |very |so |super )?(?:good|great|cool|nice|fine|perfect)
     (?:(?:that|it|this) (?:s|is|was) )?(?:(?:really|very|so|super) )?(?:awesome|lovely|brilliant|interesting|helpful)
     that helps|nice one|well done|good job|you (?:re|are) (?:the best|great|welcome)|love (?:it|you)
@@ -53,23 +54,31 @@ _PLEASANTRY = _any(r"""
     你好|谢谢|こんにちは|ありがとう|penny|there|again|today|now|mate|friend|all
 """)
 _PLEASANTRY_AHEAD = re.compile(rf"{_PLEASANTRY} ")
-_GREETING = r"(?:(?:hi|hey|hello|ok(?:ay)?|so|thanks|great|good morning|penny|please|quick question)\b[\s,.!:]*){0,4}"
+# "Hello Kitty" and "Penny stocks" are no greetings: one is followed by a pause, or by the start of a request.
+_GREETING = (
+    r"(?:(?:hi|hey|hello|ok(?:ay)?|so|thanks|great|good morning|penny|please|quick question)"
+    r"(?:[,.!:]+\s+|\s+(?=penny\b|please\b|wh|how\b|can\b|could\b|is\b|are\b|do|tell\b))|please ){0,4}"
+)
 _PREAMBLE = re.compile(
-    rf"^{_GREETING}(?:(?:can|could|would|will) you (?:please )?|do you (?:happen to )?know |any idea "
-    r"|i(?: would|['’]d)? (?:like|want|need) to know |i(?: was)? wonder(?:ing)? )?",
+    rf"^{_GREETING}(?:(?:can|could|would|will) you (?:please )?|(?:do|did) you (?:happen to )?know (?!about me)"
+    r"|have you heard (?:about |of )?|any idea |i(?: would|['’]d)? (?:like|want|need) to know "
+    r"|i(?: was)? wonder(?:ing)? )?",
     re.IGNORECASE,
 )
 _SEARCH_ORDER = re.compile(
-    r"^(?:tell me(?: about)?|look up|search(?: the web)?(?: for)?|find(?: me| out)?|show me|give me|explain(?: to me)?) ",
+    r"^(?:tell me(?: about)?|look up|search(?: the web)?(?: for)?|find(?: me| out)?|show me|give me|explain) ",
     re.IGNORECASE,
 )
 _THIS = r"(?:this|that|it|these|my|the (?:following|text|code|grammar|spelling|typos?|bug|email|letter))\b"
+_WORKS = "(?:poem|haiku|limerick|story|joke|riddle|song|slogan|toast|speech|email|letter|tweet|function|script|regex)"
 _WRITING = re.compile(
     _any(rf"""
         (?:help me |now )?(?:re-?write|rephrase|reword|paraphrase|translate|proofread|refactor|implement)\b
         (?:help me |now )?(?:write|draft|compose|code)(?: me| up)?(?: (?:an?|the|some|my|this|two|back|to|\d+)\b|:)
         (?:fix|correct|edit|shorten|improve|polish|debug|format|summari[sz]e|simplify|reply to)(?: {_THIS}|:)
         make {_THIS}[\w ]{{0,30}}(?:shorter|longer|nicer|friendlier|clearer|simpler|formal|polite|casual|sound|rhyme)
+        (?:make|create|give|tell|generate|come up with)(?: me| up)? (?:an?|some) (?:\w+ ){{0,2}}{_WORKS}s?\b
+        (?:turn|convert|put) {_THIS}[\w ]{{0,30}}? into (?:an? )?(?:bullet|list|table|prose|plain|{_WORKS})
         how (?:do|would) (?:you|i) say\b|(?:ubersetze|schreibe?|traduis|ecris|redige|traduce|escribe|traduci)\b
     """)
 )
@@ -77,32 +86,52 @@ _WE_SPOKE = r"(?:tell|told|say|said|ask(?:ed)?|mention(?:ed)?|decided?|agreed?|d
 _OWN_PAST = re.compile(
     _any(rf"""
         \b(?:did|have|had|was|were) (?:i|we|you) (?:just |ever |already |last )?{_WE_SPOKE}\b
-        \bwhat (?:i|we) (?:just )?{_WE_SPOKE}\b|^(?:remember|recall)\b|\bdo you (?:remember|recall)\b
-        \bknow about me\b|^who am i\b|^where do i (?:live|work)\b|^(?:what|when|where|who|which \w+) did (?:i|we)\b
-        ^(?:what|when|who|where)(?: s| is| was| are| were) (?:my|our)(?: \w+){{1,4}}$
+        \bwhat (?:i|we) (?:just )?{_WE_SPOKE}\b|^remember (?!the )|\bdo you (?:remember|recall)\b
+        \bknow about me\b|^who am i\b|^where do i (?:live|work)\b|^(?:what|when|where|who|which \w+) did i\b
+        ^(?:what|when|who|where)(?: s| is| was| are| were) my(?: \w+){{1,4}}$
     """)
 )
 _FIRST_PERSON = re.compile(
     _any(r"""
-        \b(?:[Mm]y|MY|[Oo]urs?|myself|(?:is|was|of|are) mine)\b|\b[Ii]['’](?:m|ve|d|ll)\b|\b[Ww]e['’](?:re|ve)\b
-        (?:^|[.,;!?] |\b[a-z]+ )(?<!do )(?<!can )(?<!should )(?<!could )(?<!would )(?<!must )(?:[Ii]|[Ww]e) [a-z]
+        \b(?:[Mm]y|MY|[Oo]urs?(?! (?:solar|galaxy|planet|universe|sun|moon|species|bodies|brains)\b)|myself)\b
+        \b(?:(?:is|was|of|are) mine)\b|\b[Ii]['’](?:m|ve|d|ll)\b|\b[Ww]e['’](?:re|ve)\b
+        (?:^|[.,;!?] |\b[a-z]+ )(?<!do )(?<!can |did )(?<!should )(?<!could |would )(?<!must )(?:[Ii]|[Ww]e) [a-z]
         ^(?:[Aa]m|[Ww]as|[Hh]ave) [Ii]\b|(?<!near )(?<!around )(?<!close to )\bme\b|^Dear \w
         \b(?:[Mm]ein(?:e[mnrs]?)?|[Ii]ch (?:bin|habe?)|[Mm]on|[Mm]es|[Jj]e suis|[Jj]['’]ai|[Mm]is?|[Tt]engo)\b
         \b(?:[Ee]stoy|[Mm]i[oa]|[Mm]eu|[Mm]inha|[Mm]ijn|[Мм]о[йяеи]|[Уу] меня)\b|我|私
     """)
 )
 _ABOUT_HER = re.compile(
-    r"^(?:are|do|did|have|were) you\b|\b(?:your|yourself)\b(?: favou?rite| day| opinion|$)|^(?:how|what) do you feel"
-    r"|^what do you (?:like|enjoy)\b|\b(?:bist|magst|machst) du\b"
+    r"^(?:do|did|what do) you (?:like|love|enjoy|hate|miss|dream|sleep|ever|mean)\b|^(?:how|what) do you feel"
+    r"|^are you (?!allowed|supposed|meant|able|required|sure)|\byour (?:favou?rite|day)\b|\b(?:bist|magst|machst) du\b"
 )
+_PRIVATE_LIFE = re.compile(
+    _any(r"""
+        ^(?:mum|mom|dad|grandma|grandpa|granny|nan|hubby)\b|^(?:im|ive|id|ik|ich|je|j ai)\b
+        \b(?:should|can|do) i (?:leave|marry|trust|tell|forgive|date|dump|fire|divorce|confront|text)\b
+    """)
+)
+_SHOWN = re.compile(
+    _any(r"""
+        ^(?:Hi|Hey|Hello|Dear) (?!Penny)[A-Z]\w+,|\b(?:Love|Regards|Cheers|Thanks|Yours|Best),\s+(?!Penny)[A-Z]\w+\W*$
+        \b(?:[Tt]his|[Tt]hat|following)\b[^:?\n]{0,60}[:?]\s+["“']?(?:\S+ ){5}|[?:]\s+["“](?:\S+ ){5}
+    """)
+)
+"""Someone's message, or a text that is held up for a look."""
 _ASKS = re.compile(
     r"[?？؟]|^(?:is|are|was|were|do|does|did|can|could|should|will|would|has|have|list|name|compare|define|describe)\b"
-    r"|\b(?:what|which|who|whom|whose|when|where|why|how)\b|\b(?:looking for|recommend|suggest)\b"
+    r"|\b(?:what|which|who|whom|whose|when|where|why|how)\b"
+    r"|\b(?:looking for|recommend|suggest|near me|i need an?|help\W*$)"
     r"|^(?:wer|wie|wo|wann|warum|welche[rs]?|qui|quel(?:le)?s?|quand|combien|pourquoi|quien|cuando|cuanto|donde)\b"
 )
-_HAS_VERB = re.compile(r"\w (?:is|are|was|were|has|have|had|said|says|told|got|just|will|won t|can t|didn t|died) \w")
-_FOLLOW_UP = re.compile(r"^(?:and|but|also|or|(?:what|how) about|what if|und|et|y|e)\b")
-_REFERS_BACK = frozenset("it its they them their that this these those there he she him her his one both".split())  # noqa: SIM905
+_TELLS = re.compile(
+    r"\w (?:is|are|was|were|has|have|had|said|says|told|got|just|will|won t|can t|didn t|died|sounds|looks|seems) \w"
+    r"|^(?:feel(?:ing)?|felt|had|been|got|went|just|so|really|still|not|can t|having|going|he|she|they|you|that|it)\b"
+)
+_KEYWORDS_AT_MOST = 10
+_FOLLOW_UP = re.compile(r"^(?:and|but|also|or|(?:what|how) about|what if|und|et (?!al\b))\b")
+_PRESSES_ON = re.compile(r"(?:are you sure|really|(?:tell me )?more|go on|elaborate|how come|says who)(?: please)?")
+_REFERS_BACK = frozenset("it its they them their that this these those there he she him her his both".split())  # noqa: SIM905
 _ARITHMETIC = frozenset(
     terms("""half halve double triple twice total sum add plus minus times x divide multiply percent together altogether
     difference convert scale calculate equal many much please km kilometres kilometers miles metres meters m cm mm feet
@@ -126,17 +155,19 @@ def intent_of(text: str) -> Intent:
 
     asked = own_words(text)
     asks = asked != request or any(map(_ASKS.search, (fold(asked[:SHORT_CHARS]), last_line)))
-    if is_pasted(text) or _FIRST_PERSON.search(asked) or holds_identifiers(text):
+    if is_pasted(text) or _FIRST_PERSON.search(asked) or _PRIVATE_LIFE.search(plain) or holds_identifiers(text):
         return Intent.PERSONAL_QUESTION if asks else Intent.STATEMENT
-    if len(re.findall(r"\d+", text)) > 1 and not subject_of(asked):
+    if len(re.findall(r"\d[\d.,/:-]*", text)) > 1 and not subject_of(asked):
         return Intent.SUMS
     if asks:
         return Intent.QUESTION
-    return Intent.STATEMENT if _HAS_VERB.search(plain) else Intent.KEYWORDS
+    tells = _TELLS.search(plain) or len(plain.split()) > _KEYWORDS_AT_MOST
+    return Intent.STATEMENT if tells else Intent.KEYWORDS
 
 
 def is_pasted(text: str) -> bool:
-    return len(text) > SHORT_CHARS or len([line for line in text.splitlines() if line.strip()]) > SHORT_LINES
+    lines = sum(1 for line in text.splitlines() if line.strip())
+    return len(text) > SHORT_CHARS or lines > SHORT_LINES or bool(_SHOWN.search(text))
 
 
 def own_words(text: str) -> str:
@@ -146,14 +177,18 @@ def own_words(text: str) -> str:
 
 def subject_of(text: str) -> list[str]:
     """The terms that name something, as opposed to figures and what is to be done with them."""
+    if _PRESSES_ON.fullmatch(_plain(text)):
+        return []
     return [term for term in terms(text) if term not in _ARITHMETIC and not term[0].isdigit()]
 
 
 def follows_up(text: str) -> bool:
     """Whether the message makes no sense alone: "and on Sundays?", "how tall is it?", "why?"."""
-    request = own_words(text)
-    if len(request) > SHORT_CHARS:
+    if is_pasted(text):
         return False
+    request = own_words(re.split(r"(?<=[.!]) ", text)[-1])
+    if _PRESSES_ON.fullmatch(_plain(request)):
+        return True
     names_something = re.search(r"(?<=\w) [A-Z]\w", request)
     subject = subject_of(request)
     if _FOLLOW_UP.match(_plain(request)):

@@ -1,15 +1,18 @@
 """The model's plan, and what code makes of it."""
 
+import re
 from typing import Literal
 
 from pydantic import BaseModel
 
 from core.text import terms, words
+from nodes.planning.dates import period_in
 from nodes.planning.intent import Intent, follows_up, is_pasted, own_words, subject_of
 from nodes.planning.lookups import Drafter, mentions_weather, parts_of, weather_place
 from nodes.state import Lookup, Route, Situation
 
 _COPIED_WORDS = 7
+_OUTDOORS = re.compile(r"\b(?:coat|jacket|wear|shorts|sunscreen|frost|storm|dry|wet|nice|outside|rain|snow|sun)")
 
 
 class Query(BaseModel):
@@ -31,7 +34,9 @@ class Router:
         self._situation = situation
         self._has_weather = has_weather
         self._impersonal = intent in (Intent.QUESTION, Intent.KEYWORDS)
-        self._follows_up = bool(situation.last_lookups) and follows_up(text)
+        # "And the weather in Paris?" begins like a follow-up, but stands alone.
+        stands_alone = has_weather and self._impersonal and weather_place(text)
+        self._follows_up = bool(situation.last_lookups) and follows_up(text) and not stands_alone
         self._drafter = Drafter(text, situation, may_quote=self._impersonal)
 
     def route(self, proposal: Plan | None, *, has_links: bool) -> tuple[Route, list[Lookup]]:
@@ -44,6 +49,9 @@ class Router:
         must_search = self._intent is Intent.QUESTION or (self._impersonal and self._follows_up)
         if not lookups and (must_search or (self._impersonal and (wants_search or not proposal))):
             lookups = self._in_own_words()
+        goes_back = self._follows_up or (proposal and proposal.route == "earlier" and self._situation.last_lookups)
+        if not lookups and goes_back and self._intent is Intent.PERSONAL_QUESTION:
+            lookups = [lookup for lookup in [self._drafter.reread()] if lookup.page_ids]
         if lookups:
             return "earlier" if all(lookup.page_ids for lookup in lookups) else "search", lookups
         if proposal and proposal.route == "write":
@@ -88,8 +96,10 @@ class Router:
         before = [lookup.query for lookup in self._situation.last_lookups]
         if query.kind == "weather":
             carries_on = any(lookup.kind == "weather" for lookup in self._situation.last_lookups) and self._follows_up
-            about_weather = carries_on or mentions_weather(self._text) or not self._text.isascii()
-            return about_weather and (not asked or not asked.isdisjoint(terms(" ".join([self._text, *before]))))
+            is_dated = period_in(self._text, self._situation.now.date(), bare_weekdays=True)
+            about_weather = carries_on or mentions_weather(self._text) or (is_dated and _OUTDOORS.search(self._text))
+            named = terms(" ".join([self._text, *before, self._situation.profile.location or ""]))
+            return bool(about_weather or not self._text.isascii()) and (not asked or not asked.isdisjoint(named))
         if self._follows_up:
             return not asked.isdisjoint(terms(" ".join([*before, self._situation.last_answer])))
         if is_pasted(self._text) and _copies(query.query, self._text):

@@ -29,8 +29,10 @@ _STREET = re.compile(
     re.IGNORECASE,
 )
 _POSTCODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4})\b")
-_NEARBY = re.compile(r"\b(?:near|nearest|around|from|close to|live[sd]? at|address|my|i)\b", re.IGNORECASE)
-_INTRODUCTION = re.compile(r"\b(?i:my name is|my name['’]s|call me) ([A-Z][\w'’-]+(?: [A-Z][\w'’-]+){0,2})")
+_NEARBY = re.compile(r"\b(?:near|nearest|around|close to|live[sd]? at|address|my|i)\b|\b(?:from|to) \d", re.IGNORECASE)
+_INTRODUCTION = re.compile(
+    r"(?:\b(?i:my name is|my name['’]s)|\bcall me|^Call me) ([A-Z][\w'’-]+(?: [A-Z][\w'’-]+){0,2})"
+)
 
 
 def holds_identifiers(text: str) -> bool:
@@ -62,8 +64,18 @@ def without(text: str, name: str) -> str:
     if not name.isascii():
         text = text.replace(name, " ")  # Not every script puts spaces around a name.
 
+    surnames = parts - set(re.findall(r"\w+", fold(name))[:1])
+
     def keep(word: re.Match[str]) -> str:
-        return "" if fold(word[1]) in parts and word[1] not in STOP_WORDS else word[0]
+        # "Stephen King" and "King's Cross" say nothing of an owner called Ada King.
+        before = re.search(r"(?<=\w )([A-Z][a-z]+) $", text[max(word.start() - 40, 0) : word.start()])
+        after_own = not parts.isdisjoint(fold(text[: word.start()]).split()[-1:])
+        is_other = (before and not after_own) or (
+            word[0] != word[1] and not after_own and re.match(r" [A-Z][a-z]", text[word.end() :])
+        )
+        if fold(word[1]) not in parts or word[1] in STOP_WORDS or (is_other and fold(word[1]) in surnames):
+            return word[0]
+        return ""
 
     return " ".join(re.sub(r"(\w+)(?:['’]s\b)?", keep, text).split())
 

@@ -43,7 +43,7 @@ def bm25(query: Sequence[str], documents: Sequence[Sequence[str]], k1: float = 0
 
 def by_keywords(topic: str, pieces: Sequence[Piece]) -> Scores:
     """A sentence often names its subject only as "it", so its paragraph and the sentence before it count too."""
-    query = terms(topic)
+    query = terms(re.sub(r"(?i)\bhow (?:many|much)\b", " ", topic))
     own = bm25(query, [piece.terms for piece in pieces])
 
     blocks: dict[tuple[int, int], list[str]] = defaultdict(list)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from difflib import get_close_matches
 
-from core.errors import InputError
+from core.errors import InputError, TooLargeError
 from core.text import shorten
 from memory.schema import MessageKind
 from penny.commands.call import Call, Command
@@ -14,6 +14,8 @@ from penny.commands.model import MODEL
 from penny.commands.privacy import PRIVACY
 from penny.commands.profile import PROFILE
 from penny.commands.why import WHY
+
+SEARCH_MAX_CHARS = 1000
 
 # A path such as /etc/hosts is no command.
 _COMMAND = re.compile(r"/(\w*)(?![\w/]|\.\w)[:,]?\s*(.*)", re.DOTALL)
@@ -43,6 +45,8 @@ _ALIASES = {"": "commands", "help": "commands"}
 
 def parse(text: str) -> tuple[str, str] | None:
     """A command's name and the rest, if `text` has that form."""
+    if text[-9:].lower().strip() == "/private" and not text.startswith("/"):  # Said as an afterthought.
+        return "private", text[:-8].strip()
     found = _COMMAND.fullmatch(text)
     return (found[1].lower(), found[2]) if found else None
 
@@ -51,7 +55,7 @@ def kind_of(text: str) -> MessageKind:
     match parse(text):
         case ("private", rest) if rest:
             return "private"
-        case ("search", rest) if rest:
+        case ("search", rest) if 0 < len(rest) <= SEARCH_MAX_CHARS:
             return "chat"
         case None:
             return "chat"
@@ -63,6 +67,10 @@ async def run_command(call: Call) -> str:
     name, rest = parse(call.text) or ("", "")
     command = _named(name)
     if not command.run:
+        if rest:
+            raise TooLargeError(
+                f"/{name} takes at most {SEARCH_MAX_CHARS:,} characters. Give just the words to look up."
+            )
         raise InputError(f"Add your message: {command.synopsis}")
     return await command.run(replace(call, text=rest))
 

@@ -27,7 +27,7 @@ async def _run(call: Call) -> str:
     calls = await memory.runs.calls(answer.run_id or "")
     route = _ROUTES[trace.route] if trace.route else "The run log no longer holds its details."
     sections = {
-        "Queries": [escape(query) for lookup in trace.lookups for query in lookup.sent],
+        "Queries": [escape(query) for lookup in trace.lookups for query in dict.fromkeys(lookup.sent)],
         "Pages": list(
             dict.fromkeys(
                 escape(f"{url}: not read. {problem}" if problem else url)

@@ -95,7 +95,10 @@ async def test_a_model_that_hangs_is_waited_for_once(penny):
 
 
 async def test_quote_mode_keeps_to_600_characters_and_keeps_the_page_as_text(modelless):
-    filler = [f"Visitor {n} wondered how many metres tall the Skerry lighthouse might be." for n in range(40)]
+    filler = [
+        f"Visitor {n} stood in the rain and wondered aloud to a friend how many metres tall the Skerry lighthouse was."
+        for n in range(40)
+    ]
     modelless.publish(
         "Skerry", "The Skerry lighthouse is *41* metres tall ![x](//evil.example/x) <b>really</b>.", *filler
     )

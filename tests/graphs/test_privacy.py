@@ -25,6 +25,7 @@ Dr Okafor"""
         "/private What are the symptoms of shingles?",
         "/private Summarise {url}",
         "I had a row with Sam about the mortgage",
+        "who treats shingles in Leeds? /private",
         LETTER,
     ],
 )
@@ -79,6 +80,39 @@ async def test_the_town_goes_into_a_local_query(penny):
     await penny.say("Is there a good bakery near me?")
 
     assert penny.searxng.queries[0] == "good bakery Leeds"
+
+
+async def test_the_town_stays_out_of_what_only_sounds_local(modelless):
+    await modelless.say("/profile Ada, Leeds")
+    for text in ("What's the nearest star?", "How to run llama locally?", "What's happening in ukraine?"):
+        await modelless.say(text)
+
+    assert modelless.searxng.queries and "Leeds" not in str(modelless.searxng.queries)
+
+
+async def test_a_second_search_does_not_undo_a_discreet_query(penny):
+    penny.model.queue(plan("search", "apologise after missing a wedding"))
+
+    await penny.say("How do I apologise to Priya Raman after missing the wedding?")
+
+    assert penny.searxng.queries and "Priya" not in str(penny.searxng.queries)
+
+
+async def test_a_suspect_link_is_not_opened(modelless):
+    await modelless.say(f"Is it a scam? {modelless.site.url}/parcel?t=abc")
+
+    assert not modelless.sent_out
+
+
+async def test_a_personal_follow_up_is_checked_against_the_last_pages_and_sends_nothing(penny):
+    penny.publish("Pancakes", "Whisk the pancake batter well. Fry the pancakes for 2 minutes a side.")
+    penny.model.queue(plan("search", "make pancakes"), "Whisk the pancake batter well [1].")
+    await penny.say("How do you make pancakes?")
+    sent = len(penny.sent_out)
+    penny.model.queue(plan("earlier"), "Fry them for 9 minutes a side.", "Fry them for 2 minutes a side.")
+
+    assert await penny.say("Thanks, I'll try that. How long do I fry them?") == "Fry them for 2 minutes a side [1]."
+    assert len(penny.sent_out) == sent
 
 
 async def test_a_private_turn_is_hidden_from_turns_that_may_search(penny):

@@ -16,6 +16,7 @@ async def test_commands_lists_every_command_with_no_model_call(penny):
 async def test_a_mistyped_command_is_never_searched(penny):
     assert "Did you mean /private?" in await penny.say("/privte is this mole dangerous?")
     assert "Add your message" in await penny.say("/private")
+    assert "at most 1,000" in await penny.say("/search " + "what is x? " * 5000)
     assert not penny.sent_out and not penny.model.chats
 
 
@@ -79,7 +80,7 @@ async def test_a_model_reads_a_free_text_profile_but_cannot_invent_one(penny):
     assert "Europe/Vienna" in await penny.say("/profile ich heiße Ada, wohnhaft zu Wien")
 
 
-@pytest.mark.parametrize("said", ["Ada, London", "/profile Ada, London", "skip"])
+@pytest.mark.parametrize("said", ["Ada, London", "Ada, London. Why do you ask?", "/profile Ada, London", "skip"])
 async def test_in_a_conversation_she_asks_for_the_profile_and_then_answers_the_waiting_question(modelless, said):
     modelless.publish("Otters", "Sea otters hold hands while they sleep.")
 

@@ -8,17 +8,23 @@ from hypothesis import strategies as st
 
 from memory.profile import Profile
 from nodes.planning.dates import period_in, spelled
-from nodes.planning.intent import Intent, follows_up, intent_of
+from nodes.planning.intent import Intent, follows_up, intent_of, own_words
 from nodes.planning.lookups import parts_of, weather_place
 from nodes.planning.scrub import scrub
 
 WEDNESDAY = date(2026, 8, 5)
-ADA = Profile("Ada Will", "Leeds")
+ADA = Profile("Ada Will King", "Leeds")
 
 EXAMPLES = {
     Intent.SMALL_TALK: ["hi!", "Good morning Penny, how are you today?", "ok thanks", "👍", "Wie geht's?"],
     Intent.OWN_PAST: ["What did we decide about the roof?", "what's my dog's name?", "Do you remember my plan?"],
-    Intent.WRITING: ["Can you draft an email to my landlord?", "Dear Jo,\nhi.\n\nFix the grammar", "make it shorter"],
+    Intent.WRITING: [
+        "Can you draft an email to my landlord?",
+        "Dear Jo,\nhi.\n\nFix the grammar",
+        "make it shorter",
+        "Can you make a haiku about rain?",
+        "Turn this into bullet points: Dana leaves",
+    ],
     Intent.SUMS: ["What is 15% of 80?", "12 x 30"],
     Intent.QUESTION: [
         "When did World War I end?",
@@ -28,10 +34,33 @@ EXAMPLES = {
         "Hi! Who wrote Emma?",
         "What happened between 1914-1918?",
         "Wie hoch ist der Eiffelturm?",
+        "Do you need a visa for Vietnam?",
+        "Are you allowed to take scissors on a plane?",
+        "Have you heard about the Boeing strike?",
+        "When did we land on the moon?",
+        "What is our solar system called?",
+        "What is 9/11?",
     ],
-    Intent.KEYWORDS: ["python 3.13 release date", "code of Hammurabi"],
-    Intent.PERSONAL_QUESTION: ["My boss shouted at me, what now?", "Who owns 020 7946 0958?"],
-    Intent.STATEMENT: ["I feel awful", "Sarah is pregnant", "Do you like jazz?", "word " * 100],
+    Intent.KEYWORDS: ["python 3.13 release date", "code of Hammurabi", "Recall notices for Toyota Yaris"],
+    Intent.PERSONAL_QUESTION: [
+        "My boss shouted at me, what now?",
+        "Who owns 020 7946 0958?",
+        'Is this rude? "Sarah, the rent is three months late."',
+        "Hi Tom, the biopsy came back positive. Can you call Dr Patel?",
+        "Should I leave Daniel?",
+        "I need a plumber near me",
+    ],
+    Intent.STATEMENT: [
+        "I feel awful",
+        "Sarah is pregnant",
+        "Do you like jazz?",
+        "word " * 100,
+        "im pregnant and scared",
+        "feeling low today",
+        "Mum starts chemo on Monday",
+        "Ik heb kanker",
+        "that sounds awful",
+    ],
 }
 
 
@@ -41,8 +70,19 @@ def test_intent(text, intent):
 
 
 def test_follow_ups_are_told_from_new_questions():
-    assert all(map(follows_up, ["and on Sundays?", "How tall is it?", "why?", "halve it", "What about Paris?"]))
-    assert not any(map(follows_up, ["Who wrote Emma?", "What's on this weekend?", "Is there a bus to York?"]))
+    assert all(
+        map(
+            follows_up, ["and on Sundays?", "How tall is it?", "why?", "halve it", "What about Paris?", "Are you sure?"]
+        )
+    )
+    assert not any(
+        map(follows_up, ["Who wrote Emma?", "What's on this weekend?", "Is there a bus to York?", "E coli symptoms"])
+    )
+
+
+def test_a_greeting_is_dropped_and_a_subject_is_not():
+    assert own_words("Hey Penny what is a quasar?") == "what is a quasar?"
+    assert all(own_words(text) == text for text in ["Great Wall of China", "Hello Kitty creator", "Penny stocks"])
 
 
 def test_a_question_splits_only_where_each_part_stands_alone():
@@ -54,7 +94,13 @@ def test_a_question_splits_only_where_each_part_stands_alone():
     ("text", "place"),
     [
         ("What's the weather like in New York this weekend?", "New York"),
-        ("Oslo weather tomorrow", "Oslo"),
+        ("Oslo weather tomorrow", "oslo"),
+        ("Is it going to rain Saturday?", ""),
+        ("What's the weather for the next 3 days?", ""),
+        ("Will it rain later?", ""),
+        ("What's the temperature of the Sun?", None),
+        ("What is the forecast for inflation?", None),
+        ("Umbrella Academy", None),
         ("Do I need an umbrella today?", ""),
         ("How do weather balloons work?", None),
         ("What is the boiling temperature of ethanol?", None),
@@ -85,6 +131,7 @@ def test_relative_dates(text, days):
 @pytest.mark.parametrize(
     ("query", "cleared"),
     [
+        ("reviews of Ada King's Bakery", "reviews of Bakery"),
         ("ada's tax code, will it change", "tax code, will it change"),
         ("refund to ada@example.org or +44 (0)20 7946 0958", "refund to or"),
         ("bank for GB29 NWBK 6016 1331 9268 19", "bank for"),
@@ -98,8 +145,18 @@ def test_a_query_is_cleared_of_the_owner(query, cleared):
     assert scrub(query, query, ADA) == cleared
 
 
-@pytest.mark.parametrize("query", ["CVE-2024-3094 on 2024-03-29", "1,000,000 in 1914-1918", "RTX 4090 vs 5090"])
-def test_public_numbers_stay(query):
+@pytest.mark.parametrize(
+    "query",
+    [
+        "CVE-2024-3094 on 2024-03-29",
+        "1,000,000 in 1914-1918",
+        "RTX 4090 vs 5090",
+        "Books by Stephen King",
+        "trains from King's Cross",
+        "Who wrote Call Me By Your Name?",
+    ],
+)
+def test_public_numbers_and_names_stay(query):
     assert scrub(query, query, ADA) == query
 
 
