@@ -53,6 +53,21 @@ class Embedder:
         elif self.name and not self._paused():
             await self._encoder(self.name)
 
+    async def wait_until_loaded(self) -> None:
+        """Unlike `warm_up`, this sits out a first download."""
+        await self.warm_up()
+        if self._loading:
+            await asyncio.wait([self._loading])
+
+    async def is_local(self) -> bool:
+        """Whether the texts stay on this machine."""
+        if not self._settings.llm_embedding_model:
+            return True
+        try:
+            return (await self._model.endpoint_for("embedding")).local
+        except ModelError:
+            return False
+
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector a text, or `None` when keywords have to serve."""
         if self.name is None or self._paused():

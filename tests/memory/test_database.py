@@ -6,14 +6,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from core.errors import StorageError
+from memory.indexes import tables
 from memory.schema import Row
 from memory.stores import open_memory
 
 
 async def test_the_migrations_make_exactly_the_declared_schema(configure, clock):
+    options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith(tables.PREFIX))}
     async with open_memory(configure(), {}, clock) as memory:
+        await memory.database.run(tables.make_anew)
         differences = await memory.database.run(
-            lambda session: compare_metadata(MigrationContext.configure(session.connection()), Row.metadata)
+            lambda session: compare_metadata(
+                MigrationContext.configure(session.connection(), opts=options), Row.metadata
+            )
         )
     assert not differences
 

@@ -1,0 +1,116 @@
+"""The indexes' own tables. All of them can be made again from the others, so they live outside the migrations."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+Kind = Literal["messages", "knowledge", "facts", "thoughts"]
+
+PREFIX = "index_"
+VERSION = "1"
+"""Raise it when the tables, or the way in which text is split or embedded, change."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """How a table's rows are indexed, in SQL."""
+
+    columns: str
+    text: str
+    speaker: str = "NULL"
+    private: str = "0"
+    wanted: str = "1"
+
+
+SOURCES: dict[Kind, Source] = {
+    "facts": Source(
+        "subject, text, reason",
+        "subject || ': ' || text || coalesce(' ' || reason, '')",
+        private="EXISTS (SELECT 1 FROM messages WHERE messages.id = facts.message_id AND messages.kind = 'private')",
+    ),
+    "knowledge": Source("title, summary", "title || '. ' || summary"),
+    "thoughts": Source("title, text", "title || '. ' || text"),
+    "messages": Source("text, speaker, kind", "text", "speaker", "kind = 'private'", "kind != 'command'"),
+}
+
+
+def sql(session: Session, statement: str, *values: object) -> list[Any]:
+    result = session.connection().exec_driver_sql(statement, values)
+    return list(result.all()) if result.returns_rows else []
+
+
+def listed(values: Iterable[int | str]) -> str:
+    """The value for `IN (SELECT value FROM json_each(?))`, which has no limit on its length."""
+    return json.dumps(list(values), ensure_ascii=False)
+
+
+def note(session: Session, name: str) -> Any:
+    rows = sql(session, "SELECT value FROM index_notes WHERE name = ?", name)
+    return rows[0][0] if rows else None
+
+
+def set_note(session: Session, name: str, value: object) -> None:
+    sql(session, "INSERT OR REPLACE INTO index_notes VALUES (?, ?)", name, value)
+
+
+def _definitions() -> dict[str, str]:
+    made = {
+        "index_notes": "TABLE {} (name TEXT PRIMARY KEY, value)",
+        "index_changes": "TABLE {} (kind TEXT, id INTEGER, PRIMARY KEY (kind, id)) WITHOUT ROWID",
+        # A row that changes gets a new serial, so a vector of its old text finds no place to land.
+        "index_entries": "TABLE {} (serial INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, id INTEGER, stage TEXT, "
+        "private INTEGER, speaker TEXT, vector BLOB, UNIQUE (kind, id))",
+        "index_entries_stage": "INDEX {} ON index_entries (kind, stage, id)",
+        "index_entries_speaker": "INDEX {} ON index_entries (speaker) WHERE speaker IS NOT NULL",
+        "index_totals": "TABLE {} (kind TEXT PRIMARY KEY, entries INTEGER, vectors INTEGER, sum BLOB)",
+    }
+    for kind, source in SOURCES.items():
+        made[f"index_{kind}_words"] = "VIRTUAL TABLE {} USING fts5 (terms, tokenize = 'ascii')"
+        made[f"index_{kind}_terms"] = f"VIRTUAL TABLE {{}} USING fts5vocab (index_{kind}_words, 'row')"
+        # The triggers only take note. A broken FTS table can then never keep a message from being stored.
+        for event, row in (("INSERT", "new"), (f"UPDATE OF {source.columns}", "new"), ("DELETE", "old")):
+            made[f"index_{kind}_{event.split()[0].lower()}"] = (
+                f"TRIGGER {{}} AFTER {event} ON {kind} "
+                f"BEGIN INSERT INTO index_changes VALUES ('{kind}', {row}.id) ON CONFLICT DO NOTHING; END"
+            )
+    return made
+
+
+def intact(session: Session) -> bool:
+    present = {name for (name,) in sql(session, "SELECT name FROM sqlite_master")}
+    try:
+        for kind in SOURCES:
+            sql(session, f"SELECT rank FROM index_{kind}_words('probe') LIMIT 1")
+        return present >= _definitions().keys() and bool(note(session, "version") == VERSION)
+    except DBAPIError:
+        return False
+
+
+def make_anew(session: Session) -> None:
+    """Empty tables, with every row noted as changed."""
+    for kind in SOURCES:
+        _drop_words(session, f"index_{kind}_words")
+    for name, definition in reversed(_definitions().items()):
+        sql(session, f"DROP {definition.removeprefix('VIRTUAL ').split()[0]} IF EXISTS {name}")
+    for name, definition in _definitions().items():
+        sql(session, f"CREATE {definition.format(name)}")
+    for kind in SOURCES:
+        sql(session, f"INSERT INTO index_changes SELECT ?, id FROM {kind}", kind)
+        sql(session, "INSERT INTO index_totals VALUES (?, 0, 0, NULL)", kind)
+    set_note(session, "version", VERSION)
+
+
+def _drop_words(session: Session, table: str) -> None:
+    try:
+        sql(session, f"DROP TABLE IF EXISTS {table}")
+    except DBAPIError:
+        # SQLite will not drop an FTS table that it cannot open, so its entry in the schema has to go by hand.
+        sql(session, "PRAGMA writable_schema = ON")
+        sql(session, "DELETE FROM sqlite_master WHERE name = ?", table)
+        sql(session, "PRAGMA writable_schema = RESET")
+    for shadow in ("data", "idx", "content", "docsize", "config"):
+        sql(session, f"DROP TABLE IF EXISTS {table}_{shadow}")

@@ -1,0 +1,92 @@
+"""The keyword index. FTS5 is given ready-made terms, so that it splits text exactly as the rest of Penny does."""
+
+import math
+from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
+
+from core.text import terms
+from memory.indexes import vectors
+from memory.indexes.tables import SOURCES, Kind, listed, sql
+
+MAX_TEXT_CHARS = 100_000
+_BATCH_ROWS = 200
+_BATCH_CHARS = 50_000
+
+
+def settle(session: Session) -> bool:
+    """Take in one batch of changed rows, the newest first. False if there was none."""
+    for kind in SOURCES:
+        changed = sql(
+            session, "SELECT id FROM index_changes WHERE kind = ? ORDER BY id DESC LIMIT ?", kind, _BATCH_ROWS
+        )
+        if changed:
+            _take_in(session, kind, [id for (id,) in changed])
+            return True
+    return False
+
+
+def _take_in(session: Session, kind: Kind, ids: list[int]) -> None:
+    source = SOURCES[kind]
+    read = (
+        f"SELECT substr({source.text}, 1, {MAX_TEXT_CHARS}), {source.private}, {source.speaker} "
+        f"FROM {kind} WHERE id = ? AND {source.wanted}"
+    )
+    rows, done, room = {}, [], _BATCH_CHARS
+    for id in ids:
+        done.append(id)
+        for row in sql(session, read, id):
+            rows[id] = row
+            room -= len(row[0])
+        if room <= 0:
+            break
+    among = "IN (SELECT value FROM json_each(?))"
+    sql(session, f"DELETE FROM index_changes WHERE kind = ? AND id {among}", kind, listed(done))
+    sql(session, f"DELETE FROM index_{kind}_words WHERE rowid {among}", listed(done))
+    vectors.withdraw(session, kind, done)
+    if rows:
+        # FTS5 writes a new segment whenever a rowid is lower than the last.
+        split = [(id, " ".join(terms(text))) for id, (text, _, _) in sorted(rows.items())]
+        session.connection().exec_driver_sql(f"INSERT INTO index_{kind}_words (rowid, terms) VALUES (?, ?)", split)
+        vectors.enter(session, kind, [(id, private, speaker) for id, (_, private, speaker) in sorted(rows.items())])
+
+
+def compact(session: Session, kind: Kind) -> bool:
+    """One step of merging all segments, which is what drops a deleted row's words. False when that is done."""
+    table = f"index_{kind}_words"
+    [(before,)] = sql(session, "SELECT total_changes()")
+    sql(session, f"INSERT INTO {table} ({table}, rank) VALUES ('merge', -200)")
+    [(after,)] = sql(session, "SELECT total_changes()")
+    return bool(after - before > 1)
+
+
+def matching(
+    session: Session, kind: Kind, wanted: Sequence[str], limit: int, where: str = "", *values: object
+) -> list[int]:
+    """The best rows by BM25 that hold any of these terms. `where` may test the columns of the kind's table."""
+    if not wanted:
+        return []
+    table = f"index_{kind}_words"
+    narrowed = f"CROSS JOIN {kind} ON {kind}.id = {table}.rowid AND {where}" if where else ""
+    statement = (
+        f"SELECT {table}.rowid FROM {table} {narrowed} WHERE {table} MATCH ? ORDER BY bm25({table}), 1 DESC LIMIT ?"
+    )
+    return [id for (id,) in sql(session, statement, *values, " OR ".join(f'"{term}"' for term in wanted), limit)]
+
+
+def rarity(session: Session, kind: Kind, wanted: Sequence[str]) -> dict[str, float]:
+    """Each term's inverse document frequency. A term that no row holds is the rarest."""
+    [(rows,)] = sql(session, "SELECT entries FROM index_totals WHERE kind = ?", kind)
+    # As if there were a hundred more rows, or in a small memory every word that it holds would look common.
+    rows += 100
+    counted = f"SELECT doc FROM index_{kind}_terms WHERE term = ?"
+    return {term: math.log(rows / (0.5 + sum(n for (n,) in sql(session, counted, term)))) for term in wanted}
+
+
+def speakers(session: Session, limit: int = 200) -> list[str]:
+    """The people whom imports have named. It hops through the index, which DISTINCT would read from end to end."""
+    hops = """WITH RECURSIVE hop(name) AS (
+        SELECT '' UNION ALL
+        SELECT (SELECT min(speaker) FROM index_entries WHERE speaker > name) FROM hop WHERE name IS NOT NULL LIMIT ?
+    ) SELECT name FROM hop WHERE name != ''"""
+    return [name for (name,) in sql(session, hops, limit + 1)]

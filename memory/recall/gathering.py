@@ -1,0 +1,142 @@
+"""One recall: read the query, ask the indexes, and rank what they propose."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from core.models import Embedder
+from core.parameters import Parameters
+from memory.indexes import Indexes, words
+from memory.indexes.tables import Kind, sql
+from memory.recall import candidates
+from memory.recall.candidates import PROPOSED, Proposal, Scope
+from memory.recall.learned import Lookup, drift
+from memory.recall.messages import Owner, Ranking
+from memory.recall.query import Query, read_query
+from memory.recall.results import Explanation, Recalled
+from memory.recall.signals import Meaning
+from memory.stores import Memory
+
+MAX_PROPOSED = 400
+_CHARS_A_CANDIDATE = 80
+_TURNS = 4
+_TURN_CHARS = 500
+
+
+@dataclass(frozen=True)
+class _Nearby:
+    """What the vectors have to say."""
+
+    meaning: Meaning | None = None
+    conversation: Meaning | None = None
+    ids: dict[Kind, list[int]] = field(default_factory=dict)
+
+
+class Recall:
+    def __init__(self, memory: Memory, indexes: Indexes, embedder: Embedder) -> None:
+        self._memory, self._indexes, self._embedder = memory, indexes, embedder
+
+    async def gather(
+        self,
+        query: str,
+        *,
+        now: datetime,
+        conversation: Sequence[str] = (),
+        budget: int | None = None,
+        exclude: Collection[int] = (),
+        private: bool = False,
+        owner_only: bool = False,
+        project: str | None = None,
+        parameters: Parameters | None = None,
+    ) -> Recalled:
+        """`budget` caps the messages' text in characters, in place of their count. `project` narrows the facts."""
+        parameters = parameters or self._memory.parameters.current
+        asked, sizes = await self._read(query, now)
+        # "And why?" has no topic of its own, but unlike "Thanks!" it goes on with the conversation's.
+        goes_on = bool(conversation and sizes.get("knowledge") and not asked.terms and query.rstrip().endswith("?"))
+        if asked.small_talk and not goes_on:
+            return Recalled()
+        scope = Scope(exclude, private, owner_only)
+        ranking, nearby = await self._rank(asked, sizes, conversation, scope, budget, parameters)
+        recalled = Recalled(messages=await asyncio.to_thread(ranking.chosen, budget))
+        lookup, near = Lookup(asked, nearby.meaning, parameters), nearby.ids
+
+        def look_up(session: Session) -> None:
+            if "knowledge" in sizes:
+                recalled.knowledge = lookup.pages(session, near.get("knowledge", []), nearby.conversation)
+            if "facts" in sizes:
+                recalled.facts = lookup.facts(session, near.get("facts", []), private, project)
+            if "thoughts" in sizes:
+                recalled.thoughts = lookup.thoughts(session, near.get("thoughts", []))
+
+        await self._indexes.read(look_up)
+        return recalled
+
+    async def explain(
+        self, query: str, *, now: datetime, budget: int | None = None, parameters: Parameters | None = None
+    ) -> Explanation:
+        """Every candidate message with its signals. `parameters` are tried without being stored."""
+        asked, sizes = await self._read(query, now)
+        ranking, _ = await self._rank(asked, sizes, (), Scope(), budget, parameters or self._memory.parameters.current)
+        return ranking.explained(budget)
+
+    async def _read(self, query: str, now: datetime) -> tuple[Query, dict[Kind, int]]:
+        """The query, and the number of vectors of each kind that has any entries."""
+        await self._indexes.settle()
+        sizes = "SELECT kind, vectors FROM index_totals WHERE entries > 0"
+        return await self._indexes.read(
+            lambda session: (read_query(query, now, words.speakers(session)), dict(sql(session, sizes)))
+        )
+
+    async def _rank(
+        self,
+        query: Query,
+        sizes: dict[Kind, int],
+        conversation: Sequence[str],
+        scope: Scope,
+        budget: int | None,
+        parameters: Parameters,
+    ) -> tuple[Ranking, _Nearby]:
+        wanted = parameters.related_messages_limit if budget is None else budget // _CHARS_A_CANDIDATE
+        count = min(max(wanted, PROPOSED), MAX_PROPOSED)
+        proposal, nearby = await asyncio.gather(
+            self._indexes.read(partial(candidates.propose, query=query, scope=scope, count=count)),
+            self._nearby(query, sizes, conversation, scope.private, count),
+        )
+        owner = Owner((await self._memory.profile.get()).name) if scope.owner_only else None
+        return await self._ranking(query, proposal, nearby, scope, parameters, owner), nearby
+
+    async def _ranking(
+        self,
+        query: Query,
+        proposal: Proposal,
+        nearby: _Nearby,
+        scope: Scope,
+        parameters: Parameters,
+        owner: Owner | None,
+    ) -> Ranking:
+        nearest = nearby.ids.get("messages", [])
+        pool = await self._indexes.read(partial(candidates.pool, proposal=proposal, nearest=nearest, scope=scope))
+        return await asyncio.to_thread(Ranking, query, pool, nearby.meaning, parameters, owner)
+
+    async def _nearby(
+        self, query: Query, sizes: dict[Kind, int], conversation: Sequence[str], private: bool, count: int
+    ) -> _Nearby:
+        scale = self._indexes.scale
+        if scale is None or not any(sizes.values()) or (private and not await self._embedder.is_local()):
+            return _Nearby()
+        earlier = [turn[:_TURN_CHARS] for turn in conversation[-_TURNS:]] if sizes.get("knowledge") else []
+        embedded = await self._embedder.embed([*earlier, query.text])
+        if embedded is None or not self._indexes.fits(embedded):
+            return _Nearby()
+        own, drifted = embedded[-1], drift(embedded)
+        ids = {}
+        for kind, size in sizes.items():
+            vectors = np.stack([own, drifted] if kind == "knowledge" and earlier else [own])
+            ids[kind] = await self._indexes.graph.nearest(kind, vectors, count, among=size, private=private)
+        return _Nearby(Meaning(own, scale), Meaning(drifted, scale), ids)

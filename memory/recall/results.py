@@ -1,0 +1,78 @@
+"""What a recall gives back. Every list is best first."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from core.messages import Role
+from memory.schema import FactKind
+
+
+class RecalledMessage(BaseModel):
+    id: int
+    external_id: str | None
+    time: datetime
+    speaker: str
+    role: Role
+    text: str
+    score: float
+
+
+class RecalledPage(BaseModel):
+    id: int
+    url: str
+    title: str
+    summary: str
+    time: datetime
+    score: float
+
+
+class RecalledFact(BaseModel):
+    id: int
+    kind: FactKind
+    text: str
+    reason: str | None
+    quote: str
+    project: str | None
+    time: datetime
+    ended: datetime | None
+    message_id: int | None
+    score: float
+
+
+class RecalledThought(BaseModel):
+    id: int
+    title: str
+    text: str
+    time: datetime
+    score: float
+
+
+class Recalled(BaseModel):
+    messages: list[RecalledMessage] = []
+    knowledge: list[RecalledPage] = []
+    facts: list[RecalledFact] = []
+    thoughts: list[RecalledThought] = []
+
+
+class Weighed(BaseModel):
+    message: RecalledMessage
+    signals: dict[str, float]
+    """Each times its weight, they add up to the message's score."""
+    support: float
+    """How well this message alone bears out the query."""
+    recalled: bool
+
+
+class Explanation(BaseModel):
+    """Why a query recalled the messages that it did."""
+
+    terms: list[str]
+    speakers: list[str]
+    period: tuple[datetime, datetime] | None
+    weights: dict[str, float]
+    support: float
+    floor: float
+    opened: bool
+    """Whether the best support reached the floor, or the query asked for a period as a whole."""
+    candidates: list[Weighed]

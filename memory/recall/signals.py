@@ -1,0 +1,158 @@
+"""What speaks for each candidate message. A message's score is the weighted sum of these signals."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.parameters import Parameters
+from core.text import terms
+from memory.indexes.scale import RELATED, Scale
+from memory.indexes.vectors import Vectors, unpacked
+from memory.recall.candidates import TOLD_WITHIN, Candidate, Pool
+from memory.recall.query import Query
+
+Values = NDArray[np.float64]
+
+_SITTING = timedelta(minutes=30)
+_USUAL_TERMS = 20
+_TIME_TERMS = frozenset(
+    terms(
+        """yesterday today tonight tomorrow ago last next recently week weekend month year since
+        monday tuesday wednesday thursday friday saturday sunday"""
+    )
+)
+_QUESTION = re.compile(r"\?\W{0,9}$")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The query's vector, and the scale on which its cosines are read."""
+
+    vector: Vectors
+    scale: Scale
+
+    def closeness(self, blobs: Sequence[bytes | None]) -> Values:
+        """Not a number where there is no vector yet."""
+        held = [index for index, blob in enumerate(blobs) if blob and len(blob) == 2 * len(self.vector)]
+        values = np.full(len(blobs), np.nan)
+        if held:
+            values[held] = self.scale.closeness(unpacked([blobs[index] or b"" for index in held]) @ self.vector)
+        return values
+
+
+@dataclass(frozen=True)
+class Signals:
+    named: dict[str, Values]
+    support: Values
+    """How well each message alone bears out the query, whatever the others are like."""
+
+
+def weights(parameters: Parameters) -> dict[str, float]:
+    meaning, words = parameters.recall_meaning_weight, parameters.recall_words_weight
+    context = parameters.recall_context_weight
+    return {
+        "meaning": meaning,
+        "centrality": -meaning * parameters.recall_centrality_penalty,
+        "words": words,
+        "meaning before": context * 2,
+        "meaning after": context * 1,
+        "words before": context * 1,
+        "words after": context * 0.5,
+        "sitting": context * 3,
+        "speaker": 2,
+        "period": parameters.recall_period_weight,
+        "says when": 2,
+        "length": 0.5,
+        "question": -0.5,
+        "opens a sitting": 0.7,
+    }
+
+
+def term_counts(held: Sequence[str], wanted: Sequence[str]) -> Values:
+    """A row for each text's terms, a column for each wanted term."""
+    spaced, padded = [f" {term} " for term in wanted], (f" {text} " for text in held)
+    counts = [[text.count(term) for term in spaced] for text in padded]
+    return np.array(counts, dtype=np.float64).reshape(len(held), len(wanted))
+
+
+def shares(rarity: Mapping[str, float], wanted: Sequence[str]) -> Values:
+    """What part of the query each term is, counting only those in `wanted`."""
+    values = np.array([max(value, 0.1) * (term in wanted) for term, value in rarity.items()], dtype=np.float64)
+    return values / (values.sum() or 1)
+
+
+def support(coverage: Values, closeness: Values) -> Values:
+    """Words and meaning vouch for each other. Words alone have to do where there is no vector."""
+    return np.where(np.isnan(closeness), 0.9 * coverage, 0.4 * coverage + 0.6 * closeness / RELATED)
+
+
+def measure(query: Query, pool: Pool, meaning: Meaning | None) -> Signals:
+    found = pool.candidates
+    counts = term_counts([one.terms for one in found], query.terms)
+    lengths = np.array([one.terms.count(" ") + 1 for one in found])
+    share = shares(pool.rarity, query.terms)
+    words = _saturated(counts, 0.5 + 0.5 * lengths[:, None] / _USUAL_TERMS) @ share
+    closeness = meaning.closeness([one.vector for one in found]) if meaning else np.full(len(found), np.nan)
+    # Until a message has its vector, its words stand in for its meaning.
+    close = np.where(np.isnan(closeness), RELATED * words, closeness)
+    before, after = _links(found)
+    period = pool.period
+    named = {
+        "meaning": close,
+        "centrality": _centrality(pool, meaning),
+        "words": words,
+        "meaning before": _beside(close, before),
+        "meaning after": _beside(close, after),
+        "words before": _beside(words, before),
+        "words after": _beside(words, after),
+        "sitting": _saturated(_same_sitting(found) @ counts, 1.0) @ share,
+        "speaker": [one.speaker in query.speakers[:1] for one in found],
+        "period": [bool(period and period.start <= one.time < period.end + TOLD_WITHIN) for one in found],
+        "says when": [query.asks_when and not _TIME_TERMS.isdisjoint(one.terms.split()) for one in found],
+        "length": np.log(np.minimum(lengths, 2 * _USUAL_TERMS) / _USUAL_TERMS),
+        "question": [bool(_QUESTION.search(one.text[-10:])) for one in found],
+        "opens a sitting": [one.pause > _SITTING for one in found],
+    }
+    return Signals(
+        {name: np.asarray(values, dtype=np.float64) for name, values in named.items()},
+        support((counts > 0) @ shares(pool.rarity, query.topic), closeness),
+    )
+
+
+def _saturated(counts: Values, damping: Values | float) -> Values:
+    """BM25's curve: a term's second use says less than its first."""
+    return 2 * counts / (counts + damping)
+
+
+def _centrality(pool: Pool, meaning: Meaning | None) -> Values:
+    """Mean closeness to every other message. Greetings score high, and would otherwise match everything."""
+    if meaning is None or pool.vector_count < 2 or len(pool.vector_sum) != len(meaning.vector):
+        return np.zeros(len(pool.candidates))
+    others = pool.vector_count - 1
+    to_all = Meaning((pool.vector_sum / others).astype(np.float32), meaning.scale)
+    to_itself = meaning.scale.closeness(np.array([1 / others, 0], dtype=np.float32))
+    return np.nan_to_num(to_all.closeness([one.vector for one in pool.candidates]) - (to_itself[0] - to_itself[1]))
+
+
+def _links(found: Sequence[Candidate]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The place of each one's neighbour before and after, or -1."""
+    places: dict[int | None, int] = {one.id: place for place, one in enumerate(found)}
+    return (
+        np.array([places.get(one.before, -1) for one in found], dtype=np.intp),
+        np.array([places.get(one.after, -1) for one in found], dtype=np.intp),
+    )
+
+
+def _beside(values: Values, links: NDArray[np.intp]) -> Values:
+    """The neighbour's value, and half that of the one beyond."""
+    near = np.append(values, 0)[links]
+    return near + np.append(near, 0)[links] / 2
+
+
+def _same_sitting(found: Sequence[Candidate]) -> Values:
+    times = np.array([one.time.timestamp() for one in found])
+    return np.asarray(np.abs(times[:, None] - times) <= _SITTING.total_seconds(), dtype=np.float64)
