@@ -20,7 +20,8 @@ from memory.transfer import entries
 from memory.transfer.outcome import counted
 from memory.transfer.pace import paced
 
-_PAGE_ROWS = 200
+_ROWS_A_PAGE = 200
+_THOUGHTS_A_PAGE = 10  # Each may hold a picture.
 _ROWID: ColumnElement[int] = literal_column("rowid")
 _TABLES: dict[type[entries.Entry], type[schema.Row]] = {
     entries.Profile: schema.ProfileRow,
@@ -79,7 +80,8 @@ def _last_rows(session: Session) -> dict[type[entries.Entry], int]:
 
 def _page(kind: type[entries.Entry], after: int, end: int, session: Session) -> tuple[int, list[_Line]]:
     query = select(_TABLES[kind].__table__, _ROWID.label("number")).where(_ROWID.between(after + 1, end))
-    rows = session.execute(query.order_by(_ROWID).limit(_PAGE_ROWS)).all()
+    limit = _THOUGHTS_A_PAGE if kind is entries.Thought else _ROWS_A_PAGE
+    rows = session.execute(query.order_by(_ROWID).limit(limit)).all()
     links = _links(kind, rows, session)
     lines = (_line(kind, row._asdict() | links[row.number]) for row in rows)
     return rows[-1].number if rows else end, [line for line in lines if line]

@@ -23,7 +23,7 @@ FORMATS = (
 )
 
 _OURS = {kind.model_fields["penny"].default: kind for kind in get_args(Entry)}
-_MAX_STRANGE = 1000
+_MAX_STRANGE = 10_000
 """Lines that are no known format, before the first that is. A film is then refused without being read to its end."""
 
 

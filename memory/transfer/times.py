@@ -16,10 +16,11 @@ _NUMBER = re.compile(r"\d{9,19}(\.\d+)?|\d\.\d+[eE]\+?\d\d?")
 _COMPACT = re.compile(r"(19|20)\d{12}")
 _ORDINAL = re.compile(r"\d{4}-\d{3}(?![\d-])")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?) ?([/. -]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_DOTTED_TIME = re.compile(r"(?<=[ T])\d\d?\.\d\d(\.\d\d)?(?![\d.])")
 _ZONE_NAME = re.compile(r"(?<=\d\d:\d\d|.\d{4}|...\dZ) ?(\([^()]*\)|\[[^\[\]]*\]|(?<= )[A-Z]{3,5})$")
 # dateutil reads "GMT+2" as POSIX does, two hours west. Everybody else means east.
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)", re.IGNORECASE)
-_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:[AP]M ?)?[+-]\d\d:?\d\d")
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:[APap][Mm] ?)?[+-]\d\d:?\d\d")
 _RFC_2822_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _HOURS = _RFC_2822_HOURS | {"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 
@@ -51,6 +52,8 @@ class Times:
     def _parse(self, text: str) -> datetime:
         if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
             return _since_1970(float(text))
+        if (dotted := _DOTTED_TIME.search(text, len("1.2.2024"))) and ":" not in text[: dotted.start()]:
+            text = f"{text[: dotted.start()]}{dotted.group().replace('.', ':')}{text[dotted.end() :]}"
         if ordinal := _ORDINAL.match(text):
             text = f"{datetime.strptime(ordinal.group(), '%Y-%j').replace(tzinfo=UTC).date()}{text[ordinal.end() :]}"
         if not _COMPACT.fullmatch(text):
@@ -59,7 +62,7 @@ class Times:
             if text[4:5] == "-" and len(text) > 10:
                 with suppress(ValueError):
                     return parser.isoparse(text)
-        text = _BEFORE_OFFSET.sub("", text.upper().replace("−", "-"))
+        text = _BEFORE_OFFSET.sub("", text.replace("−", "-"))
         if _OFFSET.search(text):
             text = _ZONE_NAME.sub("", text)
         if date := _NUMERIC_DATE.search(text):
@@ -72,6 +75,8 @@ class Times:
 
     def _unambiguous(self, date: re.Match[str]) -> str:
         first, second, year = int(date[1]), int(date[3]), date[4]
+        if date[2] == "-" and len(year) == 2:
+            raise Unusable("its date is ambiguous: the year may come first or last. Write it like 2024-02-01")
         if first > 12 or second > 12 or first == second:
             day_first = first > 12
         elif len(self._orders) == 1 or (not self._orders and date[2] == "."):

@@ -17,6 +17,7 @@ MAX_VALUE_CHARS = 50_000_000
 """Of one line, or of one conversation in an array."""
 
 _CHUNK = 1 << 16
+_LONGEST_TOKEN = len(r"\ud83d\ude00")
 _TOO_LONG = f"it is longer than the limit of {MAX_VALUE_CHARS:,} characters"
 _INVALID = "it is not valid JSON"
 _SPREAD_OUT = re.compile(r"[\s\ufeff]*(\[\s*[{\]]|\{[ \t]*[\r\n])")
@@ -25,12 +26,16 @@ _PADDING = " \t\n\x00\x1a\x1e\xa0\ufeff,"
 # A hook written in Python lets other threads run while a long value is decoded.
 _DECODER = json.JSONDecoder(strict=False, object_hook=lambda members: members)
 
-codecs.register_error(
-    "else_cp1252",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
-
 Placed = tuple[str, Any]
+
+
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("else_cp1252", _as_cp1252)
 
 
 def values(stream: IO[bytes]) -> Iterator[Placed | Problem]:
@@ -73,6 +78,7 @@ class _Sequence:
     def __init__(self, text: IO[str]) -> None:
         self._text = text
         self._buffer = ""
+        self._position = 0
         self._line = 1
 
     def __iter__(self) -> Iterator[Placed | Problem]:
@@ -93,43 +99,44 @@ class _Sequence:
     def _decode(self) -> Any:
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._buffer)
+                value, end = _DECODER.raw_decode(self._buffer, self._position)
             except json.JSONDecodeError as error:
-                if error.pos < len(self._buffer) - len(r"\ud83d\ude00") and "Unterminated" not in error.msg:
-                    raise
-                if len(self._buffer) >= MAX_VALUE_CHARS:
+                cut_off = error.pos >= len(self._buffer) - _LONGEST_TOKEN or "Unterminated" in error.msg
+                size = len(self._buffer) - self._position
+                if cut_off and size >= MAX_VALUE_CHARS:
                     raise OverflowError from None
-                if not self._read(min(max(len(self._buffer), _CHUNK), MAX_VALUE_CHARS - len(self._buffer))):
+                if not (cut_off and self._read(min(max(size, _CHUNK), MAX_VALUE_CHARS - size))):
                     raise
             else:
-                self._drop(end)
+                self._move_to(end)
                 return value
 
     def _skip_gap(self) -> str | None:
         """The end of what stood before the next value, or None if there is no next value."""
         gap = ""
         while True:
-            gap = gap[-100:] + self._drop(_after_gap(self._buffer, 0))
-            if self._buffer:
+            end = _after_gap(self._buffer, self._position)
+            gap = gap[-100:] + self._buffer[self._position : end]
+            self._move_to(end)
+            if end < len(self._buffer):
                 return gap
             if not self._read(_CHUNK):
                 return None
 
     def _skip_to(self, opening: str) -> bool:
         """After a broken value, the next one is at the next brace that is indented as far."""
-        while (found := self._buffer.find(opening)) < 0:
-            self._drop(max(len(self._buffer) - len(opening), 0))
+        while (found := self._buffer.find(opening, self._position)) < 0:
+            self._move_to(max(len(self._buffer) - len(opening), self._position))
             if not self._read(_CHUNK):
                 return False
-        self._drop(found)
+        self._move_to(found)
         return True
 
     def _read(self, size: int) -> bool:
         more = self._text.read(size)
-        self._buffer += more
+        self._buffer, self._position = self._buffer[self._position :] + more, 0
         return bool(more)
 
-    def _drop(self, size: int) -> str:
-        dropped, self._buffer = self._buffer[:size], self._buffer[size:]
-        self._line += dropped.count("\n")
-        return dropped
+    def _move_to(self, position: int) -> None:
+        self._line += self._buffer.count("\n", self._position, position)
+        self._position = position
