@@ -14,10 +14,10 @@ from nodes.grounding.languages import listed
 from nodes.grounding.polarity import NEGATIONS
 from nodes.history.statements import spelt_out
 
-_IDLE = (STOP_WORDS - listed("he she his her was were will before after")) | listed(
+_IDLE = (STOP_WORDS - listed("am he she his her was were will before after")) | listed(
     "actually really still now got longer anymore decided"
 )
-_ORDER_MATTERS = listed("than over from before after instead prefer not")
+_ORDER_MATTERS = listed("than over from to before after instead prefer not s")  # The "s" of "my wife's boss".
 _CHANGE = re.compile(
     r"\b(?:actually|correction|i meant|sorry|wrong|mistake|now|nowadays|these days|no longer|any ?more|instead"
     r"|after all|changed|moved|switched|replaced|quit|sold|turned|jetzt|eigentlich|nicht mehr|maintenant|en fait"
@@ -41,6 +41,7 @@ _SLOT = re.compile(
     r" (?:(?P<link>called|named|in|to|at|on|for|as) )?(?P<article>an? |the )?(?P<value>.+)",
     re.IGNORECASE,
 )
+_NATIONALITY = re.compile(r"(?:an|ish|ese|ch|ic|i)$")
 _SAME_AS = {"moved": "live", "named": "called", "to": "in", "for": "at"}
 _GIVEN_UP = re.compile(r"\b(?:instead of|rather than|, not) ([^,.;]{1,80})")
 
@@ -58,14 +59,16 @@ class _Slot:
 def gist(text: str) -> list[str]:
     """The stems that two wordings of one fact share."""
     text = re.sub(r"(?<=\w)\+\+|(?<=\w)#", lambda sign: "plus" if "+" in sign[0] else "sharp", spelt_out(text))
-    said = words(re.sub(r"(?<=\w )(?<!am )([ads])$", r"letter\1", text))  # As in "vitamin D".
+    text = re.sub(r"\bam (?=(?:\w{1,9} ){0,2}\w{1,30}ing\b)", "", text)
+    said = words(re.sub(r"(?<=\w )([ads])$", r"letter\1", text))  # As in "vitamin D".
     return ["not" if word in ("no", "never") else stem(word) for word in said if word not in _IDLE] or said or [text]
 
 
 def repeats(new: str, old: str) -> bool:
     ours, theirs = gist(new), gist(old)
-    ordered = not _ORDER_MATTERS.isdisjoint(words(new)) or sum(term.isdigit() for term in ours) > 1
-    return ours == theirs or (set(ours) == set(theirs) and not ordered and " to " not in new)
+    if ours == theirs or set(ours) != set(theirs):
+        return ours == theirs
+    return _ORDER_MATTERS.isdisjoint(words(new)) and sum(term.isdigit() for term in ours) < 2
 
 
 def _slot(text: str) -> _Slot | None:
@@ -73,7 +76,9 @@ def _slot(text: str) -> _Slot | None:
         return None
     verb, link = ((word or "").lower() for word in (found["verb"] or found["does"], found["link"]))
     value = found["value"]
-    shape = "figure" if value[0].isdigit() else "name" if value.split()[0] != value.split()[0].lower() else "plain"
+    first = value.split()[0]
+    is_name = first != first.lower() and bool(link or found["article"] or not _NATIONALITY.search(first))
+    shape = "figure" if first[0].isdigit() else "name" if is_name else "plain"
     about = (*terms(found["thing"] or found["who"] or ""), stem(_SAME_AS.get(verb, verb)))
     if shape == "figure":  # Its age does not correct its weight.
         about += tuple(term for term in terms(value)[1:2] if term != "year" and term.isalpha())
@@ -89,7 +94,7 @@ def subject_of(text: str) -> str:
 
 def corrects(new: FactRow, old: FactRow) -> bool:
     """Whether it is evident, with no model, that the two cannot both hold."""
-    if new.project != old.project or new.kind != old.kind:
+    if new.project != old.project:
         return False
     ours, theirs = gist(new.text), gist(old.text)
     if ("not" in ours) != ("not" in theirs) and set(ours) - NEGATIONS == set(theirs) - NEGATIONS:
@@ -99,7 +104,7 @@ def corrects(new: FactRow, old: FactRow) -> bool:
         chosen = _GIVEN_UP.sub("", spelt_out(old.text))
         return old.time <= new.time and set(gist(given_up[1])) <= set(gist(chosen))
     this, that = _slot(new.text), _slot(old.text)
-    if not this or not that or _ADDS.search(later):
+    if not this or not that or new.kind != old.kind or _ADDS.search(later):
         return False
     if (this.about, this.link) != (that.about, that.link) or set(this.value) <= set(that.value):
         return False

@@ -87,7 +87,7 @@ def _relevant(known: Sequence[FactRow], said: Said) -> list[FactRow]:
 def _entries(notes: list[Note], found: Findings, known: list[FactRow], shown: list[FactRow]) -> list[Entry]:
     entries: list[Entry] = []
     for note, statement in _located(notes, found.stated):
-        fact = _fact(note, statement, found.said)
+        fact = _fact(note, statement, found)
         if not words(fact.text) or repeated(fact, known) or any(repeats(fact.text, e.fact.text) for e in entries):
             continue
         entry = entry_for(fact, known, [shown[note.ends - 1].id] if 0 < note.ends <= len(shown) else [])
@@ -102,13 +102,14 @@ def _located(notes: list[Note], stated: list[Statement]) -> Iterator[tuple[Note,
             yield note, statement
 
 
-def _fact(note: Note, statement: Statement, said: Said) -> FactRow:
+def _fact(note: Note, statement: Statement, found: Findings) -> FactRow:
+    said = found.said
     kind, text, reason, quote = note.kind, tidied(statement.text), None, statement.sentence
     if kind != "fact" and language(said.text) == "en" and not _SOUNDS_LIKE[kind].search(spelt_out(quote)):
         kind = "fact"
     if kind == "decision":
         text, reason = with_reason(text)
-        if not reason and (given := _reason(note, statement, said)):
+        if not reason and (given := _reason(note, statement, found.stated)):
             reason, quote = given, quote if holds(quote, given) else said.text
     return FactRow(
         kind=kind,
@@ -123,11 +124,9 @@ def _fact(note: Note, statement: Statement, said: Said) -> FactRow:
     )
 
 
-def _reason(note: Note, statement: Statement, said: Said) -> str | None:
-    """The model's choice of a reason, if it is a whole clause of the message and not the decision over again."""
-    clauses = re.split(r"[.!?;:,]\s|\n| [-–—] | (?:since|as|so) ", said.text)
-    clause = next((clause for clause in clauses if holds(clause, note.reason)), None)
-    return tidied(clause) if clause and not holds(clause, tidied(statement.text)[:20].rpartition(" ")[0]) else None
+def _reason(note: Note, statement: Statement, stated: list[Statement]) -> str | None:
+    """The model's choice of a reason, if it is another statement of the message."""
+    return next((tidied(other.text) for other in quoted_by(note.reason, stated) if other != statement), None)
 
 
 def _subject(proposed: str, quote: str) -> str:

@@ -32,6 +32,7 @@ _HELPING = (
 _BY_THE_OWNER = re.compile(rf"(?:^|\b(?:i|we|and|but) )(?P<between>(?:(?:{_HELPING}) ){{0,6}})$")
 _DENIAL = re.compile(r"\b(?:not|no|never|hardly)\b")
 _SET_AGAINST = re.compile(r"\b(?:than|over|except|unlike|instead|but|because|when|while)\b")
+_NEW_CLAUSE = re.compile(r"\b(?:i|we|is|are|was|has|have)\b")
 _PRONOUN = re.compile(r"\b(?:it|them)\b")
 
 
@@ -80,4 +81,6 @@ def leaning(sentence: str, topic: str) -> Valence | None:
     if _DENIAL.search(between):  # "I like tea, not coffee."
         return "dislike" if valence == "like" and between.split()[-1] == "not" else None
     compared = _SET_AGAINST.search(between) or (sign[0] == "prefer" and " to " in between[1:])
-    return None if compared or re.search(r"\b(?:i|we)\b", between) else valence
+    onwards = between + place[0] + " is" * plain.startswith((" is ", " are ", " was ", " has "), place.end())
+    moved_on = _NEW_CLAUSE.search(between.partition(" and ")[2] if sign.lastgroup in ("good", "bad") else onwards)
+    return None if compared or moved_on else valence

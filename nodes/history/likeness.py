@@ -10,11 +10,15 @@ from core.models import Embedder
 from core.parameters import Parameters
 from core.text import fold, stem, words
 from memory.schema import PreferenceRow, Valence
+from nodes.grounding.dates import MONTHS, WEEKDAYS
+from nodes.grounding.languages import listed
 from nodes.grounding.polarity import NEGATIONS
 
 _LEAD_IN = re.compile(r"^(?:(?:drinking|eating|playing|watching|listening to|a|an|some|my) (?=\w))+")
 _NEIGHBOURS = (("coffee", "tea"), ("cats", "dogs"), ("jazz", "blues"), ("skiing", "snowboarding"), ("Spain", "Italy"))
 """Related, and not the same. Some embedders put all texts close together, and these pairs show how close."""
+_EXACT = NEGATIONS.union(WEEKDAYS, MONTHS, listed("one two three four five six seven eight nine ten eleven twelve"))
+"""To an embedder, Monday is all but Tuesday."""
 _MARGIN = 0.02
 _CANDIDATES = 5
 
@@ -75,7 +79,7 @@ def _difference(first: str, second: str) -> tuple[str, str] | None:
     ours, theirs = topic_words(first), topic_words(second)
     shared = set(map(stem, ours)) & set(map(stem, theirs))
     ours, theirs = ([word for word in side if stem(word) not in shared] for side in (ours, theirs))
-    decisive = any(word in NEGATIONS or len(word) < 2 or not word.isalpha() for word in ours + theirs)
+    decisive = any(word in _EXACT or len(word) < 2 or not word.isalpha() for word in ours + theirs)
     return (" ".join(ours), " ".join(theirs)) if ours and theirs and not decisive else None
 
 

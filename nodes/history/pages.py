@@ -77,9 +77,9 @@ async def _draft(services: Services, page: Page, old: str) -> str | None:
     text = _as_data(page.content[:PAGE_CHARS])
     asked = prompt("learn_page", text=text[: len(text) * room // max(count_tokens(text), room, 1)], **around)
     written = await insist(model, lambda: model.write(asked, purpose="summarise", reply_tokens=_REPLY_TOKENS))
-    if written and written.cut_off:
-        return "\n".join(sentences(written.text)[:-1])
-    return written and written.text
+    if written is None:
+        return None
+    return "\n".join(sentences(written.text)[:-1]) if written.cut_off else written.text
 
 
 def _as_data(text: str) -> str:

@@ -40,7 +40,7 @@ _OPENING = re.compile(
     r"|(?:oh|ok|okay|well|so|also|no|sorry|hi|hey|penny)[,:] ){1,4}",
     re.IGNORECASE,
 )
-_BECAUSE = re.compile(r",? because (?!of )|,? (?=because of )", re.IGNORECASE)
+_BECAUSE = re.compile(r",? because (?!of )|,? (?=because of )|, (?:since|as) (?=(?:it|i|we|they)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

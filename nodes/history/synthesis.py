@@ -87,7 +87,8 @@ async def _repeated_preferences(services: Services) -> list[list[PreferenceRow]]
 
 def _groups(rows: Sequence[T], candidates: list[list[int]], fits: Callable[[T, T], bool]) -> list[list[T]]:
     """Every member matches its group's first, so likeness does not creep along a chain."""
-    groups, taken = [], set()
+    groups: list[list[T]] = []
+    taken: set[int] = set()
     for place, row in enumerate(rows):
         others = [o for o in sorted(set(candidates[place]) - taken) if o > place and fits(row, rows[o])]
         if others and place not in taken:
