@@ -5,7 +5,7 @@ import asyncio
 import importlib
 from pathlib import Path
 
-NAMES = ("pages", "claims", "selection", "answers", "crashes")
+NAMES = ("pages", "claims", "selection", "answers", "crashes", "recall", "recall_speed", "importing")
 
 
 def main() -> int:

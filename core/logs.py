@@ -1,8 +1,9 @@
 """The rotating log. It tells what happened, and holds no keys and none of the owner's words."""
 
+import glob
 import logging
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -36,6 +37,16 @@ class _Discreet(logging.Formatter):
 
 def log_path(settings: Settings) -> Path:
     return settings.log_file or settings.penny_home / "logs" / "penny.log"
+
+
+def drop_lines(settings: Settings, unwanted: Callable[[str], bool]) -> None:
+    """The log should hold none of the owner's words, but a host's name can be one."""
+    path = log_path(settings)
+    for file in (path, *path.parent.glob(f"{glob.escape(path.name)}.[0-9]*")):
+        if file.is_file():
+            lines = file.read_text(encoding="utf-8", errors="replace").splitlines(keepends=True)
+            if len(kept := [line for line in lines if not unwanted(line)]) < len(lines):
+                file.write_text("".join(kept), encoding="utf-8")
 
 
 @contextmanager

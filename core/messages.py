@@ -95,12 +95,19 @@ class Replied(Reply, frozen=True):
 
 
 class Failed(BaseModel, frozen=True):
-    """The reply cannot be given now. The message stays in the inbox."""
+    """There is no reply, or none for now."""
 
     type: Literal["error"] = "error"
     text: str
     stopping: bool = False
 
 
-Event = Accepted | Status | Draft | Replied | Failed
+class Done(BaseModel, frozen=True):
+    """The end of a long job, such as an import, with its report."""
+
+    type: Literal["done"] = "done"
+    text: str
+
+
+Event = Accepted | Status | Draft | Replied | Done | Failed
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

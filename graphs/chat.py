@@ -10,6 +10,7 @@ from nodes.context import context
 from nodes.finish import finish
 from nodes.plan import plan
 from nodes.read import read
+from nodes.recollect import recollect
 from nodes.search import search
 from nodes.select import select
 from nodes.services import Services
@@ -19,11 +20,12 @@ from nodes.verify import verify
 
 def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatState]:
     graph = StateGraph(ChatState, input_schema=ChatInput)
-    for step in (context, plan, search, read, select, answer, verify, finish):
+    for step in (context, plan, recollect, search, read, select, answer, verify, finish):
         graph.add_node(step.__name__, partial(step, services), input_schema=ChatState)
     graph.add_edge(START, "context")
     graph.add_edge("context", "plan")
     graph.add_conditional_edges("plan", planned)
+    graph.add_edge("recollect", "select")
     graph.add_edge("search", "read")
     graph.add_edge("read", "select")
     graph.add_conditional_edges("select", has_enough)
@@ -33,7 +35,9 @@ def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatStat
     return graph
 
 
-def planned(state: ChatState) -> Literal["search", "select", "answer"]:
+def planned(state: ChatState) -> Literal["recollect", "search", "select", "answer"]:
+    if state["route"] == "memory":
+        return "recollect"
     if state["route"] == "earlier":
         return "select"
     return "search" if state["route"] == "search" else "answer"

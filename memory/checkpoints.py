@@ -23,6 +23,12 @@ class Checkpoints(AsyncSqliteSaver):
         except sqlite3.Error as error:
             log.error("The checkpoints of run %s could not be deleted: %s", run_id, error)
 
+    async def wipe(self) -> None:
+        """Every unfinished run will start over, and no byte of its state is left in the file."""
+        async with self.lock:
+            await self.conn.executescript("DELETE FROM checkpoints; DELETE FROM writes; VACUUM")
+            await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+
     async def keep_only(self, run_ids: Collection[str]) -> None:
         """Drop what a kill left behind between a reply and its tidying up."""
         for (thread,) in await self.conn.execute_fetchall("SELECT DISTINCT thread_id FROM checkpoints"):

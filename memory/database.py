@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -60,9 +61,23 @@ class Database:
     async def migrate(self) -> None:
         await self.run(lambda session: self._upgrade(session.connection()))
 
+    async def scour(self) -> None:
+        """Rewrite the file and empty its log. Deleting zeroes a row, but not the copies left where pages were split."""
+        await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, self._scour))
+
     async def close(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._engine.dispose)
         self._thread.shutdown()
+
+    def _scour(self) -> None:
+        with closing(self._engine.raw_connection()) as connection:
+            try:
+                connection.execute("VACUUM")
+                busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            except sqlite3.Error as error:
+                raise storage_error(self.path, error) from error
+        if busy:
+            raise StorageError(f"Another program is reading {self.path}, so old bytes remain. Close it, and try again.")
 
     def _transact(self, work: Callable[[Session], T]) -> T:
         try:

@@ -1,14 +1,16 @@
 """Store, then act: a message is here from its arrival until its reply is stored, whatever happens in between."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import uuid4
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from core.errors import InputError
 from core.messages import Answer, Reply
 from memory.database import Store, transaction
-from memory.schema import InboxRow, MessageKind, MessageRow, OutboxRow, ProfileRow, RunRow
+from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, OutboxRow, ProfileRow, RunRow
 
 CONFIRMED_BY_HISTORY = {"api"}
 """Channels for which being in the history is delivery."""
@@ -24,6 +26,7 @@ class Waiting:
     kind: MessageKind
     text: str
     attempts: int = 0
+    quoted_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,27 @@ class Result:
     kind: MessageKind = "command"
     question_id: int | None = None
     """The question that this answers, if that is an earlier one which waited for the profile."""
+    rests_on: Collection[int] = ()
+    """Earlier messages that the answer draws on."""
 
 
 class Inbox(Store):
     @transaction
-    def receive(self, session: Session, channel: str, external_id: str | None, text: str, kind: MessageKind) -> str:
+    def receive(
+        self,
+        session: Session,
+        channel: str,
+        external_id: str | None,
+        text: str,
+        kind: MessageKind,
+        quoted_id: int | None = None,
+    ) -> str:
         """The id of the run that answers this message. A message that came before is not stored again."""
         same = select(MessageRow.run_id).filter_by(channel=channel, external_id=external_id)
         if external_id is not None and (run_id := session.scalar(same)):
             return run_id
+        if quoted_id is not None and not session.get(MessageRow, quoted_id):
+            raise InputError(f"There is no message {quoted_id} to reply to. GET /api/messages gives the ids.")
         run_id = uuid4().hex
         row = MessageRow(
             channel=channel,
@@ -54,6 +69,7 @@ class Inbox(Store):
             text=text,
             time=self.clock.now(),
             run_id=run_id,
+            quoted_id=quoted_id,
         )
         session.add(row)
         session.flush()
@@ -64,7 +80,10 @@ class Inbox(Store):
     def waiting(self, session: Session) -> list[Waiting]:
         """Oldest first."""
         rows = session.execute(select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id))
-        return [Waiting(row.id, row.run_id or "", row.channel, row.kind, row.text, attempts) for row, attempts in rows]
+        return [
+            Waiting(row.id, row.run_id or "", row.channel, row.kind, row.text, attempts, row.quoted_id)
+            for row, attempts in rows
+        ]
 
     @transaction
     def begin(self, session: Session, message: Waiting) -> None:
@@ -93,6 +112,8 @@ class Inbox(Store):
         )
         session.add(row)
         session.flush()
+        drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(result.rests_on))).all()
+        session.add_all(CitationRow(reply_id=row.id, message_id=message_id) for message_id in drawn_on)
         in_conversation, cancelled = message.channel not in CONFIRMED_BY_HISTORY, result.outcome == "cancelled"
         if in_conversation and not cancelled:
             session.add(OutboxRow(message_id=row.id))

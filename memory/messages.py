@@ -59,5 +59,16 @@ class Messages(Store):
         return [Exchange(as_message(asked), as_message(answer)) for asked, answer in rows][::-1]
 
     @transaction
+    def thread(self, session: Session, last_id: int, limit: int, *, private: bool) -> list[Message]:
+        """A message and those that it answers or quotes, walked back. Oldest first."""
+        found: list[Message] = []
+        row = session.get(MessageRow, last_id)
+        while row and len(found) < limit and (private or row.kind != "private"):
+            found.insert(0, as_message(row))
+            parent = row.quoted_id or row.reply_to
+            row = session.get(MessageRow, parent) if parent else None
+        return found
+
+    @transaction
     def count(self, session: Session) -> int:
         return session.scalar(select(func.count()).select_from(MessageRow)) or 0

@@ -5,17 +5,22 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from core.evidence import Page
+from core.evidence import Page, PageKind
 from core.records import current_run
 from memory.database import Store, transaction
-from memory.schema import PageRow
+from memory.schema import Origin, PageRow
+
+_ORIGINS: dict[PageKind, Origin] = {"message": "owner", "summary": "penny"}
 
 
 class Pages(Store):
     @transaction
     def add(self, session: Session, pages: Sequence[Page]) -> list[int]:
         now = self.clock.now()
-        rows = [PageRow(run_id=current_run.get(), origin="web", time=now, **page.model_dump()) for page in pages]
+        rows = [
+            PageRow(run_id=current_run.get(), origin=_ORIGINS.get(page.kind, "web"), time=now, **page.model_dump())
+            for page in pages
+        ]
         session.add_all(rows)
         session.flush()
         return [row.id for row in rows]

@@ -3,8 +3,9 @@
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from core.records import ModelCall, current_run
@@ -16,6 +17,20 @@ class Runs(Store):
     @transaction
     def log_call(self, session: Session, /, call: ModelCall) -> None:
         session.add(ModelCallRow(run_id=current_run.get(), time=self.clock.now(), **asdict(call)))
+
+    @transaction
+    def open(self, session: Session, graph: str) -> str:
+        session.add(run := RunRow(id=uuid4().hex, graph=graph, started=self.clock.now()))
+        return run.id
+
+    @transaction
+    def close(self, session: Session, run_id: str, outcome: str) -> None:
+        session.execute(update(RunRow).filter_by(id=run_id).values(finished=self.clock.now(), outcome=outcome))
+
+    @transaction
+    def unfinished(self, session: Session, graph: str | None = None) -> list[str]:
+        query = select(RunRow.id).where(RunRow.finished.is_(None)).order_by(RunRow.started)
+        return list(session.scalars(query.filter_by(graph=graph) if graph else query))
 
     @transaction
     def calls(self, session: Session, run_id: str) -> list[ModelCallRow]:

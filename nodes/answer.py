@@ -22,7 +22,7 @@ _SMALL_TALK_TOKENS = 150
 _FAILURES_SHOWN = 4
 
 # A page's own footnote marks would be taken for source numbers, and its tags for ours or for the model's.
-_MISLEADING = re.compile(r"\[\d{1,3}\]|</?(?:source|message)\b[^<>]{0,200}>?|<\|[^<>]{0,40}\|>", re.IGNORECASE)
+_MISLEADING = re.compile(r"\[\d{1,3}\]|</?(?:source|message|memory)\b[^<>]{0,200}>?|<\|[^<>]{0,40}\|>", re.IGNORECASE)
 
 
 async def answer(services: Services, state: ChatState) -> ChatState:
@@ -59,10 +59,14 @@ def numbered(evidence: Sequence[Passage]) -> dict[int, int]:
 
 async def _task(services: Services, state: ChatState) -> str:
     about = _about(state["situation"], personal=state["route"] not in ("search", "earlier"))
+    # A question about their past is answered from their own words alone.
+    notes = state["situation"].notes if state["route"] not in ("memory", "sums") else ""
     if not (evidence := state.get("evidence")):
-        return fill(state["route"], text=state["text"], about=about) + _repair(state)
+        return f"{notes}\n{fill(state['route'], text=state['text'], about=about)}{_repair(state)}".lstrip()
     pages = await services.memory.pages.get(passage.page_id for passage in evidence)
-    return fill("answer", sources=_sources(evidence, pages), about=about, text=state["text"], repair=_repair(state))
+    sources = f"{notes}\n{_sources(evidence, pages)}".lstrip()
+    prompt = "memory" if state["route"] == "memory" else "answer"
+    return fill(prompt, sources=sources, about=about, text=state["text"], repair=_repair(state))
 
 
 def _sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> str:
@@ -78,7 +82,7 @@ def _sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> str:
 
 
 def _about(situation: Situation, *, personal: bool) -> str:
-    """Who they are is left out wherever the web's text is in the prompt."""
+    """Their name and town would only skew an answer from the web."""
     about = f"It is {situation.now:%A %d %B %Y, %H:%M}."
     if personal and situation.profile.name:
         where = f", who lives in {situation.profile.location}" if situation.profile.location else ""

@@ -1,13 +1,18 @@
-"""Gathers what she knows before she reads the message: the time, the owner, the conversation so far."""
+"""Gathers what she knows before she reads the message: the time, the owner, the conversation so far, and her memory."""
 
 import re
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 
+from core.evidence import Page
+from core.messages import Message
 from core.models import Prompt, Turn, count_tokens
 from core.text import shorten
 from memory.messages import Exchange
+from memory.recall import Recalled
+from nodes.notes import notes_on
+from nodes.planning.intent import Intent, intent_of
 from nodes.prompts import fill
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Situation, Trace
@@ -34,20 +39,40 @@ async def context(services: Services, state: ChatState) -> ChatState:
     problem = status.problem
     if private and not problem and not status.local:
         problem = f"A private message stays here, and your model is elsewhere ({status.server})."
-    history = recent_turns(exchanges, int(status.window * HISTORY_SHARE))
-    task = fill("answer", sources="", about="", text=state["text"], repair="")
+    window = recent(exchanges, int(status.window * HISTORY_SHARE))
+    sourced = next((each.answer for each in reversed(exchanges[-2:]) if each.answer.sources), None)
+    if sourced and now - sourced.time > FOLLOW_UP_WITHIN:
+        sourced = None
+    # A quote-reply takes up the thread that it points to, however old.
+    if (quoted := state.get("quoted_id")) and (
+        thread := await services.memory.messages.thread(quoted, parameters.message_context_limit, private=private)
+    ):
+        window, sourced = thread, next((message for message in reversed(thread) if message.sources), None)
+    history = [_turn(message) for message in window]
+    if history and history[0].role == "assistant":
+        history.insert(0, Turn("user", "…"))
+
+    recalled = None
+    if intent_of(state["text"]) not in (Intent.SMALL_TALK, Intent.OWN_PAST, Intent.SUMS):
+        seen = [state.get("message_id", 0), *(message.id for message in window)]
+        earlier = [turn.text for turn in history]
+        recalled = await services.recall.gather(
+            state["text"], now=now, conversation=earlier, exclude=seen, private=private
+        )
+    notes = await notes_on(services, recalled, now, status.window)
+    task = fill("answer", sources=notes, about="", text=state["text"], repair="")
     room = await services.model.room(Prompt(fill("persona"), history, task), parameters.answer_max_tokens)
 
-    sourced = _last_sourced(exchanges)
-    if sourced and now - sourced.answer.time > FOLLOW_UP_WITHIN:
-        sourced = None
     situation = Situation(
         now=now,
         profile=profile,
         history=history,
-        links=[url for exchange in exchanges for url in _links(exchange)],
-        last_answer=sourced.answer.text if sourced else "",
+        links=[url for message in window for url in _links(message)],
+        last_answer=sourced.text if sourced else "",
         last_lookups=await _lookups(services, sourced),
+        notes=notes,
+        in_view=_in_view(window, recalled),
+        summary_ids=await services.memory.pages.add(_summaries(recalled)) if recalled and recalled.knowledge else [],
     )
     return {
         "situation": situation,
@@ -59,7 +84,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
     }
 
 
-def recent_turns(exchanges: Sequence[Exchange], tokens: int) -> list[Turn]:
+def recent(exchanges: Sequence[Exchange], tokens: int) -> list[Message]:
     """The latest whole exchanges that fit.
 
     Dropping the oldest on every turn would change the prompt's start on every turn, and a local model would read it
@@ -67,7 +92,7 @@ def recent_turns(exchanges: Sequence[Exchange], tokens: int) -> list[Turn]:
     """
     kept: list[Exchange] = []
     for exchange in reversed(exchanges):
-        tokens -= sum(count_tokens(turn.text) for turn in _turns(exchange))
+        tokens -= sum(count_tokens(_turn(message).text) for message in (exchange.question, exchange.answer))
         if tokens < 0 and kept:
             break
         kept.insert(0, exchange)
@@ -75,28 +100,37 @@ def recent_turns(exchanges: Sequence[Exchange], tokens: int) -> list[Turn]:
         strides = [exchange.answer.id // _STRIDE for exchange in kept[: len(kept) // 2 + 1]]
         start = next((index for index, (a, b) in enumerate(pairwise(strides), 1) if a != b), 0)
         kept = kept[start:]
-    return [turn for exchange in kept for turn in _turns(exchange)]
+    return [message for exchange in kept for message in (exchange.question, exchange.answer)]
 
 
-def _turns(exchange: Exchange) -> tuple[Turn, Turn]:
+def _turn(message: Message) -> Turn:
     # An earlier answer's source numbers would be mistaken for this turn's.
-    answer = _CITATION.sub("", exchange.answer.text) if exchange.answer.sources else exchange.answer.text
-    return (
-        Turn("user", shorten(exchange.question.text, MESSAGE_MAX_CHARS)),
-        Turn("assistant", shorten(answer, MESSAGE_MAX_CHARS)),
-    )
+    text = _CITATION.sub("", message.text) if message.sources else message.text
+    return Turn(message.role, shorten(text, MESSAGE_MAX_CHARS))
 
 
-def _links(exchange: Exchange) -> list[str]:
-    return urls_in(exchange.question.text) + [source.url for source in exchange.answer.sources]
+def _links(message: Message) -> list[str]:
+    return urls_in(message.text) if message.role == "user" else [source.url for source in message.sources]
 
 
-def _last_sourced(exchanges: Sequence[Exchange]) -> Exchange | None:
-    """A "thanks" in between does not end a subject."""
-    return next((exchange for exchange in reversed(exchanges[-2:]) if exchange.answer.sources), None)
+def _in_view(window: Sequence[Message], recalled: Recalled | None) -> dict[int, str]:
+    texts = [(message.id, message.text) for message in window if message.role == "user"]
+    if recalled:
+        texts += [(message.id, message.text) for message in recalled.messages]
+        texts += [(fact.message_id, fact.quote) for fact in recalled.facts if fact.message_id]
+    return {message_id: text[:MESSAGE_MAX_CHARS] for message_id, text in texts}
 
 
-async def _lookups(services: Services, exchange: Exchange | None) -> list[Lookup]:
-    if not exchange or not exchange.answer.run_id:
+def _summaries(recalled: Recalled) -> list[Page]:
+    return [
+        Page(url=known.url, title=known.title, text=known.summary, published=known.time.date(), kind="summary")
+        for known in recalled.knowledge
+    ]
+
+
+async def _lookups(services: Services, answer: Message | None) -> list[Lookup]:
+    """Those that a follow-up may carry on. What came from memory must not become a query."""
+    if not answer or not answer.run_id:
         return []
-    return Trace.model_validate(await services.memory.runs.trace(exchange.answer.run_id)).lookups
+    lookups = Trace.model_validate(await services.memory.runs.trace(answer.run_id)).lookups
+    return [lookup for lookup in lookups if lookup.kind != "memory"]

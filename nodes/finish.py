@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from core.markup import aside, escape
 from core.messages import Answer
-from core.text import shorten
+from core.text import shorten, terms
 from nodes.grounding import without_invented_links
+from nodes.planning.intent import Intent, intent_of
+from nodes.recollect import ADDRESS
 from nodes.selection.packing import in_reading_order
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Trace
@@ -13,26 +15,34 @@ from nodes.verify import as_source, known_links
 
 OFFER = "I kept this off the web. To look something up, send /search with the words that I may use."
 
+_ECHOED_TERMS = 2
 _UNCHECKED = "Private: nothing was looked up, so none of this is checked."
 _TRANSLATED = "The sources are in another language, so only figures and names were checked."
 _SNIPPETS = "I couldn't open every page, so this rests on search snippets."
+_SUMMARIES = "Some of this is from my notes on a page that I read earlier."
 _NOTHING_PASSED = "I couldn't confirm an answer of my own, so here is what the sources say."
 _WITHOUT_MODEL = {
     "chat": "I'm here. Ask me about anything, and I'll look it up and quote what I find.",
     "write": "I need a model to write that.",
     "private": "I need a model to answer without looking anything up.",
-    "memory": "I need a model to talk that over.",
+    "personal": "I need a model to talk that over.",
     "sums": "I need a model to work that out.",
 }
 
 
 async def finish(services: Services, state: ChatState) -> ChatState:
-    if state["route"] in ("search", "earlier"):
+    if state["route"] in ("search", "earlier", "memory"):
         outcome, answer, remarks = await _from_sources(services, state)
     else:
         outcome, answer, remarks = _from_herself(state)
     if any(source.kind == "snippet" for source in answer.sources):
         remarks.append(_SNIPPETS)
+    if any(source.kind == "summary" for source in answer.sources):
+        remarks.append(_SUMMARIES)
+    if state["route"] == "memory" and intent_of(state["text"]) is not Intent.OWN_PAST:
+        remarks.append(OFFER)
+        if state["model_problem"] and not answer.sources:
+            remarks.append(state["model_problem"])
     text = "\n\n".join(filter(None, [answer.text, *map(aside, dict.fromkeys(remarks))]))
 
     trace = Trace(
@@ -42,7 +52,11 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         model_problem=state["model_problem"],
     )
     await services.memory.runs.save_trace(trace.model_dump(mode="json", exclude_defaults=True))
-    return {"reply": Answer(text=text, sources=answer.sources), "outcome": outcome}
+    return {
+        "reply": Answer(text=text, sources=answer.sources),
+        "outcome": outcome,
+        "rests_on": _rests_on(answer, state),
+    }
 
 
 async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answer, list[str]]:
@@ -62,26 +76,40 @@ async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answ
     excerpts = in_reading_order(state["excerpts"])
     pages = await services.memory.pages.get(excerpts)
     sources = [as_source(n, pages[page_id], quotes) for n, (page_id, quotes) in enumerate(excerpts.items(), 1)]
-    quotes = [f"{_block_quote(quote)} [{source.n}]" for source in sources for quote in source.quotes]
+    quotes = [
+        f"{source.title}:\n\n" * (source.kind == "message") + f"{_block_quote(quote)} [{source.n}]"
+        for source in sources
+        for quote in source.quotes
+    ]
     return "quoted", Answer(text="\n\n".join(quotes), sources=sources), [why, *gaps, *state["remarks"]]
 
 
 def _from_herself(state: ChatState) -> tuple[str, Answer, list[str]]:
     route = state["route"]
-    closing = {"memory": [OFFER], "private": [_UNCHECKED]}.get(route, [])
+    closing = {"personal": [OFFER], "private": [_UNCHECKED]}.get(route, [])
     if "checked" in state:
         return "answered", state["checked"].answer, state["remarks"]
     if draft := without_invented_links(state.get("draft") or "", known_links(state)).strip():
         return "answered", Answer(text=draft), state["remarks"] + closing
     problem = state["model_problem"] or "The model wrote nothing but a link that it made up."
-    return "no model", Answer(text=_WITHOUT_MODEL[route]), [problem] + [OFFER] * (route == "memory")
+    return "no model", Answer(text=_WITHOUT_MODEL[route]), [problem] + [OFFER] * (route == "personal")
+
+
+def _rests_on(answer: Answer, state: ChatState) -> list[int]:
+    """The earlier messages that the answer cites or echoes. Forgetting one of them takes the answer too."""
+    if answer.sources:
+        cited = (source.url.removeprefix(ADDRESS) for source in answer.sources if source.kind == "message")
+        return [int(message_id) for message_id in cited if message_id.isdecimal()]
+    new = set(terms(answer.text)) - set(terms(state["text"])) if state.get("draft") else set()
+    in_view = state["situation"].in_view
+    return [message_id for message_id, text in in_view.items() if len(new.intersection(terms(text))) >= _ECHOED_TERMS]
 
 
 def _gaps(state: ChatState) -> Iterator[str]:
     """Names each part that has no evidence, and why."""
     served = {passage.part for passage in state["evidence"]}
     for part, lookup in enumerate(state["lookups"]):
-        if part in served:
+        if part in served and not (lookup.problem and not lookup.sent):
             continue
         if not lookup.problem:
             yield _nothing_found(lookup)
@@ -92,6 +120,8 @@ def _gaps(state: ChatState) -> Iterator[str]:
 
 
 def _nothing_found(lookup: Lookup) -> str:
+    if lookup.kind == "memory":
+        return "I found nothing about that in what you've told me before."
     subject = f"“{shorten(lookup.query, 120)}”"
     if lookup.outdated:
         return f"I found nothing current on {subject}, only pages that are out of date."

@@ -39,7 +39,7 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         rest = rest.replace(link, "").replace(link.partition("://")[2], "")
     intent = intent_of(rest.strip())
     if mode == "private":
-        return {"route": "write" if intent is Intent.WRITING else "private"}
+        return {"route": _SETTLED[intent] if intent in (Intent.WRITING, Intent.OWN_PAST) else "private"}
     if links and not _is_about_links(rest, intent):
         links = []
         intent = Intent.PERSONAL_QUESTION if intent in (Intent.QUESTION, Intent.KEYWORDS) else intent
@@ -60,6 +60,10 @@ async def plan(services: Services, state: ChatState) -> ChatState:
 
     router = await asyncio.to_thread(Router, rest.strip(), intent, situation, services.weather.enabled)
     route, lookups = await asyncio.to_thread(router.route, proposal, has_links=bool(links))
+    if route == "personal" and problem:
+        route = "memory"
+    if route == "search":
+        lookups = [each.but(page_ids=each.page_ids + situation.summary_ids * (each.kind == "web")) for each in lookups]
     limit = services.parameters.chat_max_queries
     given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
     remarks = [

@@ -12,17 +12,19 @@ from nodes.selection.packing import pack
 from nodes.selection.splitting import Piece, split
 from nodes.services import Services
 from nodes.state import Lookup, Passage, ResearchState
+from tools.web import normalise
 
 QUOTE_CHARS = 600
 ENOUGH_COVERAGE = 0.5
 CANDIDATES = 200
+_FEW_PIECES = 8
 _EXCERPT_SHARE = 0.3
 """Of the best score. Quote mode is not padded with passages that have nothing to do with the question."""
 
 
 async def select(services: Services, state: ResearchState) -> ResearchState:
     pages = await services.memory.pages.get(page_id for lookup in state["lookups"] for page_id in lookup.page_ids)
-    lookups = [_without_outdated(lookup, pages, state) for lookup in state["lookups"]]
+    lookups = [_current(lookup, pages, state) for lookup in state["lookups"]]
     shares = max(sum(1 for lookup in lookups if lookup.page_ids), 1)
     evidence: list[Passage] = []
     excerpts: list[Passage] = []
@@ -43,8 +45,11 @@ async def select(services: Services, state: ResearchState) -> ResearchState:
     return {"lookups": lookups, "evidence": evidence, "excerpts": excerpts}
 
 
-def _without_outdated(lookup: Lookup, pages: Mapping[int, Page], state: ResearchState) -> Lookup:
+def _current(lookup: Lookup, pages: Mapping[int, Page], state: ResearchState) -> Lookup:
     kept = [page_id for page_id in lookup.page_ids if page_id in pages]
+    # Her notes on a page give way to the page itself.
+    read = {normalise(pages[i].url) for i in kept if pages[i].kind == "page"}
+    kept = [i for i in kept if pages[i].kind != "summary" or pages[i].url not in read]
     fresh = [i for i in kept if not is_outdated(pages[i].title, pages[i].published, lookup, state["today"])]
     return lookup.but(page_ids=fresh, outdated=lookup.outdated + len(kept) - len(fresh))
 
@@ -52,11 +57,12 @@ def _without_outdated(lookup: Lookup, pages: Mapping[int, Page], state: Research
 async def _rank(services: Services, lookup: Lookup, pages: Mapping[int, Page]) -> tuple[list[Piece], list[Piece]]:
     """The candidates, best first, and those of them that come close to the best."""
     pieces = await asyncio.to_thread(lambda: [piece for i in lookup.page_ids for piece in split(i, pages[i].content)])
-    if not pieces or lookup.kind == "weather":
+    if not pieces or lookup.kind == "weather" or (lookup.kind == "memory" and len(pieces) <= _FEW_PIECES):
         return pieces, pieces
     scores = await asyncio.to_thread(ranking.by_keywords, lookup.topic, pieces)
     shortlist = np.argsort(-scores, kind="stable")[: ranking.SHORTLIST]
-    if len(shortlist) > 1 and scores.max() >= 1:
+    # Their own words were ranked by meaning when they were recalled, and may be private.
+    if len(shortlist) > 1 and scores.max() >= 1 and lookup.kind != "memory":
         vectors = await services.embedder.embed([lookup.topic, *(pieces[index].text for index in shortlist)])
         if vectors is not None:
             scores = ranking.with_meaning(scores, shortlist, vectors[1:] @ vectors[0])

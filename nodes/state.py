@@ -12,7 +12,7 @@ from core.models import Turn
 from memory.profile import Profile
 
 Mode = Literal["auto", "private", "search"]
-Route = Literal["search", "earlier", "memory", "write", "chat", "private", "sums"]
+Route = Literal["search", "earlier", "memory", "personal", "write", "chat", "private", "sums"]
 Recency = Literal["day", "week", "month", "year"]
 
 
@@ -29,7 +29,7 @@ class Period(Value, frozen=True):
 class Lookup(Value, frozen=True):
     """One part of a question, and all that was done to answer it."""
 
-    kind: Literal["web", "weather", "link"] = "web"
+    kind: Literal["web", "weather", "link", "memory"] = "web"
     query: str
     """What leaves the machine next: search words, a place or an address."""
     topic: str = ""
@@ -73,6 +73,12 @@ class Situation(Value, frozen=True):
     last_answer: str
     """Her last answer, if it had sources."""
     last_lookups: list[Lookup]
+    notes: str = ""
+    """What memory gave for this message, as the model sees it."""
+    in_view: dict[int, str] = {}
+    """The earlier messages behind the history and the notes, by id."""
+    summary_ids: list[int] = []
+    """Recalled knowledge, as pages that an answer may cite."""
 
 
 class Checked(Value, frozen=True):
@@ -109,6 +115,8 @@ class ResearchState(TypedDict, total=False):
 class ChatInput(TypedDict, total=False):
     text: str
     mode: Mode
+    message_id: int
+    quoted_id: int | None
 
 
 class ChatState(ChatInput, ResearchState, total=False):
@@ -121,6 +129,7 @@ class ChatState(ChatInput, ResearchState, total=False):
     repairing: bool
     reply: Answer
     outcome: str
+    rests_on: list[int]
 
 
 STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation)

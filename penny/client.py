@@ -12,7 +12,7 @@ import httpx
 from core.clock import Clock
 from core.conversation import Introduction
 from core.errors import PennyError
-from core.messages import EVENT, Accepted, Event, Failed, Message, Replied, checked_text
+from core.messages import EVENT, Accepted, Done, Event, Failed, Message, Replied, checked_text
 from penny.home import Home
 
 if TYPE_CHECKING:
@@ -47,51 +47,53 @@ class Client:
                 await self.holder.penny.turns.drained()
 
     async def introduction(self) -> Introduction:
-        return Introduction.model_validate(await self._request("GET", "/api/about"))
+        return Introduction.model_validate(await self.request("GET", "/api/about"))
 
     async def said_before(self) -> list[str]:
-        page = await self._request("GET", "/api/messages", role="user", channel=self._channel, limit=500)
+        page = await self.request("GET", "/api/messages", role="user", channel=self._channel, limit=500)
         return [message["text"] for message in page["messages"]]
 
     async def send(self, text: str) -> AsyncIterator[Event]:
         run_id = None
         try:
-            async for event in self._events({"text": checked_text(text), "id": uuid4().hex, "channel": self._channel}):
+            async for event in self.events(
+                "/api/chat/stream", {"text": checked_text(text), "id": uuid4().hex, "channel": self._channel}
+            ):
                 run_id = event.run_id if isinstance(event, Accepted) else run_id
                 yield event
         except asyncio.CancelledError:
             if run_id:
                 with suppress(PennyError):
-                    await self._request("POST", f"/api/chat/{run_id}/cancel")
+                    await self.request("POST", f"/api/chat/{run_id}/cancel")
             raise
 
     async def undelivered(self) -> list[Message]:
         # Merely listening never takes the lock, which a daemon that is being restarted will want back.
         if self._aim():
             with suppress(PennyError):
-                page = await self._request("GET", "/api/outbox", channel=self._channel, wait=_POLL_SECONDS)
+                page = await self.request("GET", "/api/outbox", channel=self._channel, wait=_POLL_SECONDS)
                 if page["messages"]:
                     return [Message.model_validate(message) for message in page["messages"]]
         await asyncio.sleep(1)
         return []
 
     async def confirm(self, run_id: str) -> None:
-        await self._request("POST", f"/api/outbox/{run_id}/confirm")
+        await self.request("POST", f"/api/outbox/{run_id}/confirm")
 
-    async def _events(self, said: dict[str, str]) -> AsyncIterator[Event]:
-        """If the holder goes away, the message is sent again under the same id, and so is still answered once."""
+    async def events(self, path: str, body: Mapping[str, object]) -> AsyncIterator[Event]:
+        """If the holder goes away, the request is sent again. Messages have ids and jobs resume, so that is safe."""
         for attempt in range(_ATTEMPTS):
             await self._connect()
             event = None
             with suppress(httpx.TransportError):
-                async with self._http.stream("POST", "/api/chat/stream", json=said) as response:
+                async with self._http.stream("POST", path, json=body) as response:
                     await _raise_if_refused(response)
                     async for line in response.aiter_lines():
                         if line.startswith("data:"):
                             event = EVENT.validate_json(line.removeprefix("data:"))
                             if not isinstance(event, Failed):
                                 yield event
-            if isinstance(event, Replied):
+            if isinstance(event, Replied | Done):
                 return
             if isinstance(event, Failed) and not event.stopping:
                 raise PennyError(event.text)
@@ -117,9 +119,9 @@ class Client:
             self._http.headers["Authorization"] = f"Bearer {self._home.token()}"
         return bool(address)
 
-    async def _request(self, method: str, path: str, **query: str | int) -> Any:
+    async def request(self, method: str, path: str, body: object = None, **query: str | int) -> Any:
         try:
-            response = await self._http.request(method, path, params=query)
+            response = await self._http.request(method, path, params=query, json=body)
         except httpx.TransportError as error:
             raise PennyError("The Penny that was running has stopped. Try again.") from error
         await _raise_if_refused(response)

@@ -72,8 +72,9 @@ class Responder:
         return replace(result, answer=answer, question_id=put_off.id)
 
     async def _converse(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
-        state = await self._chat.run(message.run_id, _chat_input(message.text), emit)
-        return Result(state["reply"], state["outcome"], message.kind)
+        given: ChatInput = {**_chat_input(message.text), "message_id": message.id, "quoted_id": message.quoted_id}
+        state = await self._chat.run(message.run_id, given, emit)
+        return Result(state["reply"], state["outcome"], message.kind, rests_on=state.get("rests_on", ()))
 
 
 def _chat_input(text: str) -> ChatInput:

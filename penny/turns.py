@@ -3,14 +3,14 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from datetime import date
 from functools import partial
 
 from core.errors import PennyError, StorageError
 from core.logs import log_path
 from core.markup import escape
-from core.messages import Accepted, Answer, Event, Failed, Message, Replied, checked_text
+from core.messages import Accepted, Answer, Event, Failed, Message, Replied
 from core.records import current_run
 from memory.checkpoints import Checkpoints
 from memory.inbox import Result, Waiting
@@ -45,14 +45,16 @@ class Turns:
         self._followers: dict[asyncio.Queue[Event], str] = {}
         self._running: dict[str, asyncio.Task[Result]] = {}
         self._cancelled: set[str] = set()
+        self._working = asyncio.Lock()
+        self._pauses = 0
         self._stopping = False
         self._pruned: date | None = None
 
-    async def submit(self, channel: str, external_id: str | None, text: str) -> str:
+    async def submit(self, channel: str, external_id: str | None, text: str, quoted_id: int | None) -> str:
         """Store a message, and return the id of the run that answers it."""
-        text = self._services.settings.redact(checked_text(text))
+        text = self._services.settings.redact(text)
         try:
-            return await self._memory.inbox.receive(channel, external_id, text, kind_of(text))
+            return await self._memory.inbox.receive(channel, external_id, text, kind_of(text), quoted_id)
         finally:
             self._arrived.set()
 
@@ -62,8 +64,8 @@ class Turns:
         self._followers[events] = run_id
         try:
             yield Accepted(run_id=run_id)
-            if reply := await self._memory.inbox.reply(run_id):
-                events.put_nowait(Replied(**dict(reply)))
+            if not await self._is_waiting(run_id):
+                events.put_nowait(await self._ending(run_id))
             elif self._stopping:
                 events.put_nowait(_STOPPING)
             while not isinstance(event := await events.get(), Replied | Failed):
@@ -98,6 +100,23 @@ class Turns:
             while {message.run_id for message in await self._memory.inbox.waiting()} & set(self._followers.values()):
                 await self._changed.wait()
 
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """No turn runs in here. One that was running starts again afterwards, if its message is still there."""
+        self._pauses += 1
+        try:
+            for turn in self._running.values():
+                turn.cancel()
+            async with self._working:
+                yield
+        finally:
+            self._pauses -= 1
+        for run_id in set(self._followers.values()):
+            if not await self._is_waiting(run_id):
+                self._publish(run_id, await self._ending(run_id))
+        async with self._changed:
+            self._changed.notify_all()
+
     async def dismiss(self) -> None:
         """Tell everyone who waits that she is stopping."""
         self._stopping = True
@@ -111,9 +130,11 @@ class Turns:
             self._arrived.clear()
             try:
                 await self._prune()
-                if waiting := await self._memory.inbox.waiting():
-                    await self._conclude(waiting[0], await self._attempt(waiting[0]))
-                    continue
+                async with self._working:
+                    if waiting := await self._memory.inbox.waiting():
+                        if result := await self._attempt(waiting[0]):
+                            await self._conclude(waiting[0], result)
+                        continue
                 self._cancelled.clear()
                 await self._arrived.wait()
             except StorageError as error:
@@ -122,12 +143,15 @@ class Turns:
                     events.put_nowait(Failed(text=f"{error} Your message is stored, and I'll keep trying."))
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _attempt(self, message: Waiting) -> Result:
+    async def _attempt(self, message: Waiting) -> Result | None:
+        """None if a pause cut it short."""
         await self._memory.inbox.begin(message)
         if message.run_id in self._cancelled:
             return _CANCELLED
         if message.attempts >= MAX_ATTEMPTS:
             return _GIVEN_UP
+        if self._pauses:
+            return None
         turn = self._running[message.run_id] = asyncio.create_task(self._respond(message))
         try:
             await asyncio.wait([turn])
@@ -135,7 +159,9 @@ class Turns:
             del self._running[message.run_id]
             if turn.cancel():  # She is stopping. The checkpoint stays, and the next start goes on from it.
                 await asyncio.wait([turn])
-        return _CANCELLED if turn.cancelled() else turn.result()
+        if turn.cancelled():
+            return _CANCELLED if message.run_id in self._cancelled else None
+        return turn.result()
 
     async def _respond(self, message: Waiting) -> Result:
         current_run.set(message.run_id)
@@ -158,10 +184,17 @@ class Turns:
         await self._memory.inbox.answer(message, result)
         log.info("Run %s on %s: %s", message.run_id, message.channel, result.outcome)
         await self._checkpoints.discard(message.run_id)
-        if reply := await self._memory.inbox.reply(message.run_id):
-            self._publish(message.run_id, Replied(**dict(reply)))
+        self._publish(message.run_id, await self._ending(message.run_id))
+        self._services.indexes.nudge()
         async with self._changed:
             self._changed.notify_all()
+
+    async def _is_waiting(self, run_id: str) -> bool:
+        return any(message.run_id == run_id for message in await self._memory.inbox.waiting())
+
+    async def _ending(self, run_id: str) -> Replied:
+        reply = await self._memory.inbox.reply(run_id)
+        return Replied(**dict(reply)) if reply else Replied(text="That has been forgotten.", run_id=run_id)
 
     async def _prune(self) -> None:
         if (today := self._services.clock.now().date()) != self._pruned:

@@ -4,17 +4,22 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from uuid import uuid4
 
 from core.clock import Clock
+from core.messages import Answer, Event, Replied, checked_text
 from core.models import Embedder, Model
 from core.settings import Settings
-from graphs import chat
+from graphs import chat, history
 from memory.checkpoints import open_checkpoints
 from memory.indexes import open_indexes
 from memory.recall import Recall
 from memory.stores import open_memory
 from nodes.services import Services
 from nodes.state import STORED_TYPES
+from penny.background import Background
+from penny.commands import parse
+from penny.forgetting import Forgetter
 from penny.responder import Responder
 from penny.runner import Runner
 from penny.turns import Turns
@@ -28,6 +33,22 @@ from tools.web import Web
 class Penny:
     services: Services
     turns: Turns
+    background: Background
+    forgetter: Forgetter
+
+    async def hear(
+        self, channel: str, external_id: str | None, text: str, quoted_id: int | None
+    ) -> AsyncIterator[Event]:
+        """Take in a message. The events that follow end with its reply."""
+        text = checked_text(text)
+        match parse(text):
+            case ("forget", rest):
+                return _at_once(await self.forgetter.command(channel, rest))
+        return self.turns.follow(await self.turns.submit(channel, external_id, text, quoted_id))
+
+
+async def _at_once(answer: Answer) -> AsyncIterator[Event]:
+    yield Replied(text=answer.text, run_id=uuid4().hex)
 
 
 @asynccontextmanager
@@ -61,14 +82,18 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
     """A Penny who is working through her inbox. The caller holds the data folder's lock."""
     async with (
         open_services(environment, clock) as services,
-        open_checkpoints(services.settings.penny_home / "checkpoints.db", STORED_TYPES) as checkpoints,
+        open_checkpoints(
+            services.settings.penny_home / "checkpoints.db", (*STORED_TYPES, *history.STORED_TYPES)
+        ) as checkpoints,
     ):
-        await checkpoints.keep_only({message.run_id for message in await services.memory.inbox.waiting()})
+        await checkpoints.keep_only(await services.memory.runs.unfinished())
         responder = Responder(services, Runner(chat.build(services).compile(checkpoints)))
         turns = Turns(services, responder, checkpoints)
+        graphs = {"history": Runner(history.build(services).compile(checkpoints))}
+        background = Background(graphs, services.memory.runs, checkpoints)
         tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
         try:
-            yield Penny(services, turns)
+            yield Penny(services, turns, background, Forgetter(services, turns, background, checkpoints))
         finally:
             for task in tasks:
                 task.cancel()

@@ -28,7 +28,8 @@ class TerminalChat:
         if not sys.stdin.isatty():
             await self._from_a_pipe()
             return
-        prompt = open_prompt(about.commands | {"quit": "Leave the chat."}, await self._penny.said_before())
+        commands = about.commands | {"quit": "Leave the chat."}
+        prompt = open_prompt(commands, await self._penny.said_before())
         if about.offer and await self._wants(about.offer):
             await self._turn("/model download")
         while True:
@@ -44,6 +45,9 @@ class TerminalChat:
                 return
             if text.strip():
                 await self._turn(text)
+            if text.lstrip().lower().startswith("/forget"):  # The Up key must not bring back what is gone.
+                with suppress(PennyError):
+                    prompt = open_prompt(commands, await self._penny.said_before())
 
     def _greet(self, about: Introduction) -> None:
         self._screen.console.print(f"Penny {about.version}".ljust(20), style=f"bold {ACCENT}")

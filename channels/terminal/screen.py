@@ -12,14 +12,14 @@ from rich.text import Text
 from rich.theme import Theme
 
 from core.markup import printable
-from core.messages import Answer, Draft, Event, Message, Replied, Source, Status
+from core.messages import Answer, Done, Draft, Event, Message, Replied, Source, Status
 from core.text import shorten
 
 ACCENT = "cyan"
 _MAX_WIDTH = 100
 _DRAFT_LINES = 12
 _THEME = Theme({"markdown.block_quote": "none", "markdown.code": ACCENT, "markdown.item.bullet": ACCENT})
-_LABELS = {"snippet": "search snippet", "image": "image, as a model described it"}
+_LABELS = {"snippet": "search snippet", "image": "image, as a model described it", "summary": "her notes from then"}
 
 
 class Screen:
@@ -66,12 +66,28 @@ class Screen:
             self.show(reply)
         return reply
 
+    async def follow_job(self, events: AsyncIterator[Event], *, markdown: bool) -> None:
+        """Show a long job's progress on standard error, and then its report."""
+        report = ""
+        with Console(stderr=True).status(Text("Working…", "dim"), spinner_style=ACCENT) as status:
+            async for event in events:
+                if isinstance(event, Status):
+                    status.update(Text(printable(event.text), "dim"))
+                elif isinstance(event, Done):
+                    report = event.text
+        if markdown:
+            self.show(Answer(text=report))
+        else:
+            self.console.out(printable(report))
+
     def _draft(self, text: str) -> RenderableType:
         lines = Text(printable(text), "dim italic").wrap(self.console, min(self.console.width, _MAX_WIDTH))
         return Group(Text("Draft, not checked yet:", "yellow"), *lines[-_DRAFT_LINES:])
 
 
 def _cited(source: Source, width: int | None) -> Text:
+    if source.kind == "message":
+        return Text.assemble((f"[{source.n}] ", ACCENT), printable(source.title))
     url = quote(source.url, safe="%/:?#[]@!$&'()*+,;=~")
     details = [f"{source.date.day} {source.date:%b %Y}" if source.date else None, _LABELS.get(source.kind)]
     title = " ".join(printable(source.title).split()) or urlsplit(url).netloc

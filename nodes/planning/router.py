@@ -56,8 +56,9 @@ class Router:
             return "earlier" if all(lookup.page_ids for lookup in lookups) else "search", lookups
         if proposal and proposal.route == "write":
             return "write", []
-        is_chat = proposal and proposal.route != "memory" and self._intent is not Intent.PERSONAL_QUESTION
-        return "chat" if is_chat else "memory", []
+        if self._intent is Intent.PERSONAL_QUESTION:
+            return "memory" if not proposal or proposal.route == "memory" else "personal", []
+        return "chat" if proposal else "personal", []
 
     def _in_own_words(self) -> list[Lookup]:
         if self._follows_up:

@@ -1,6 +1,5 @@
 """Talking to her."""
 
-from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException
@@ -11,6 +10,7 @@ from core.conversation import Introduction
 from core.messages import Failed, Replied, Reply
 from penny import __version__
 from penny.api.dependencies import ThePenny
+from penny.api.streams import streamed
 from penny.commands import COMMANDS
 from penny.commands.model import describe, describe_offer
 
@@ -21,13 +21,15 @@ class Said(BaseModel, coerce_numbers_to_str=True):
     text: Annotated[str, Field(strict=True)]
     id: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     channel: Literal["api", "terminal"] = "api"
+    reply_to: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    """The id of a message that this one quotes."""
 
 
 @router.post("/chat")
 async def chat(penny: ThePenny, said: Said) -> Reply:
     """One message and its reply. The same `id` again gives the same reply."""
-    run_id = await penny.turns.submit(said.channel, said.id, said.text)
-    [last] = [event async for event in penny.turns.follow(run_id) if isinstance(event, Replied | Failed)]
+    events = await penny.hear(said.channel, said.id, said.text, said.reply_to)
+    [last] = [event async for event in events if isinstance(event, Replied | Failed)]
     if isinstance(last, Failed):
         raise HTTPException(503, last.text)
     return last
@@ -36,13 +38,7 @@ async def chat(penny: ThePenny, said: Said) -> Reply:
 @router.post("/chat/stream", response_class=StreamingResponse)
 async def stream(penny: ThePenny, said: Said) -> StreamingResponse:
     """The same as server-sent events. Closing the stream does not cancel the turn."""
-    run_id = await penny.turns.submit(said.channel, said.id, said.text)
-
-    async def events() -> AsyncIterator[str]:
-        async for event in penny.turns.follow(run_id):
-            yield f"event: {event.type}\ndata: {event.model_dump_json(ensure_ascii=True)}\n\n"
-
-    return StreamingResponse(events(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+    return streamed(await penny.hear(said.channel, said.id, said.text, said.reply_to))
 
 
 @router.post("/chat/{run_id}/cancel")

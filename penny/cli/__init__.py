@@ -2,7 +2,9 @@
 
 import os
 import sys
-from typing import Annotated
+import time
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,6 +17,8 @@ app = typer.Typer(
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+Project = Annotated[str | None, typer.Option(metavar="NAME", help="Only what has this #label.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -51,6 +55,74 @@ def serve() -> None:
     from penny.cli.serve import run
 
     run()
+
+
+@app.command()
+def recall(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    budget: Annotated[int | None, typer.Option(metavar="CHARS", help="Characters of message text.")] = None,
+    project: Project = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as GET /api/recall gives it.")] = False,
+) -> None:
+    """Show what memory gives for a query."""
+    from penny.cli import memory
+
+    memory.recall(" ".join(query), {"budget": budget, "project": project}, as_json)
+
+
+@app.command()
+def forget(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Erase without asking.")] = False,
+) -> None:
+    """Show what matches, then erase it for good."""
+    from penny.cli import memory
+
+    memory.forget(" ".join(text), yes)
+
+
+@app.command("import")
+def bring(path: Path) -> None:
+    """Import a ChatGPT or Claude export, a penny.db, or JSON Lines."""
+    _job("/api/import", path=str(path.expanduser().absolute()))
+
+
+@app.command()
+def export(
+    path: Annotated[Path | None, typer.Argument(help="A new file. Default: penny-export-TIME.jsonl.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The same as PATH.")] = None,
+) -> None:
+    """Write everything as JSON Lines that import again."""
+    file = path or output or Path(time.strftime("penny-export-%Y%m%d-%H%M%S.jsonl"))
+    _job("/api/export", path=str(file.expanduser().absolute()))
+
+
+@app.command()
+def reindex() -> None:
+    """Rebuild the keyword and embedding indexes."""
+    _job("/api/reindex")
+
+
+@app.command("run")
+def run_graph(graph: Literal["history"]) -> None:
+    """Do one background run now. history learns from new messages and pages."""
+    _job(f"/api/run/{graph}")
+
+
+@app.command()
+def synthesize(
+    apply: Annotated[bool, typer.Option("--apply", help="Merge what is reported.")] = False, project: Project = None
+) -> None:
+    """Report duplicates and gathered insights."""
+    from penny.cli import memory
+
+    memory.job("/api/synthesize", {"apply": apply, "project": project}, markdown=True)
+
+
+def _job(route: str, **body: object) -> None:
+    from penny.cli import memory
+
+    memory.job(route, body)
 
 
 def main() -> None:

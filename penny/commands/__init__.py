@@ -10,6 +10,7 @@ from memory.schema import MessageKind
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
 from penny.commands.debug import DEBUG
+from penny.commands.learned import LEARNED
 from penny.commands.model import MODEL
 from penny.commands.privacy import PRIVACY
 from penny.commands.profile import PROFILE
@@ -19,6 +20,7 @@ SEARCH_MAX_CHARS = 1000
 
 # A path such as /etc/hosts is no command.
 _COMMAND = re.compile(r"/(\w*)(?![\w/]|\.\w)[:,]?\s*(.*)", re.DOTALL)
+_REMEMBER = re.compile(r"(?:please )?remember(?: that|:) ([^?]+)", re.IGNORECASE)
 
 
 async def _list(call: Call) -> str:
@@ -28,16 +30,21 @@ async def _list(call: Call) -> str:
 
 COMMANDS = {
     command.name: command
-    for command in (
-        Command("commands", "[NAME]", "List the commands, or show one.", _list),
-        CONFIG,
-        DEBUG,
-        MODEL,
-        PRIVACY,
-        Command("private", "TEXT", "Talk without anything leaving this machine."),
-        PROFILE,
-        Command("search", "TEXT", "Look this up, even if it sounds personal."),
-        WHY,
+    for command in sorted(
+        (
+            Command("commands", "[NAME]", "List the commands, or show one.", _list),
+            CONFIG,
+            DEBUG,
+            Command("forget", "TEXT", "Show what matches. `/forget yes` then erases it for good."),
+            MODEL,
+            PRIVACY,
+            Command("private", "TEXT", "Talk without anything leaving this machine."),
+            PROFILE,
+            Command("search", "TEXT", "Look this up, even if it sounds personal."),
+            WHY,
+            *LEARNED,
+        ),
+        key=lambda command: command.name,
     )
 }
 _ALIASES = {"": "commands", "help": "commands"}
@@ -47,6 +54,8 @@ def parse(text: str) -> tuple[str, str] | None:
     """A command's name and the rest, if `text` has that form."""
     if text[-9:].lower().strip() == "/private" and not text.startswith("/"):  # Said as an afterthought.
         return "private", text[:-8].strip()
+    if asked := _REMEMBER.fullmatch(text):
+        return "remember", asked[1]
     found = _COMMAND.fullmatch(text)
     return (found[1].lower(), found[2]) if found else None
 

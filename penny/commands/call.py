@@ -26,7 +26,7 @@ class Command:
     usage: str
     summary: str
     run: Callable[[Call], Awaitable[str]] | None = None
-    """Returns Markdown, or raises `InputError`. Without it, the command is a prefix that steers the chat graph."""
+    """Returns Markdown, or raises `InputError`. Without it, the command steers the chat graph or skips the inbox."""
 
     @property
     def synopsis(self) -> str:

@@ -28,6 +28,7 @@ async def _run(call: Call) -> str:
         "Uptime": timedelta(seconds=int(uptime.total_seconds())),
         "Model": describe(await services.model.status()),
         "Embeddings": f"keywords alone. {embedder.problem}" if embedder.problem else embedder.name or "keywords alone",
+        "Index": await services.indexes.state(),
         "Search": ", ".join(services.search.names) or "off",
         "Channels": "terminal, API",
         "Background": f"{behind} waiting in the inbox, {unconfirmed} in the outbox; nothing else runs",

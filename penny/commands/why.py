@@ -9,7 +9,8 @@ from penny.commands.call import Call, Command
 _ROUTES = {
     "search": "I looked it up.",
     "earlier": "I went back to the pages of the answer before.",
-    "memory": "It was about you, so nothing was looked up.",
+    "memory": "I went through what you have told me, and looked nothing up.",
+    "personal": "It was about you, so nothing was looked up.",
     "write": "It was a writing task, so nothing was looked up.",
     "chat": "It was small talk, so nothing was looked up.",
     "private": "It was private, so nothing was looked up.",

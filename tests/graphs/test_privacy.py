@@ -33,7 +33,7 @@ async def test_nothing_is_sent_even_if_the_model_wants_to_search(penny, text):
     text = text.format(url=penny.site.url)
     penny.model.script = lambda body: plan("search", text) if is_plan(body) else "Here you are."
 
-    assert (await penny.say(text)).startswith("Here you are.")
+    assert (await penny.say(text)).startswith(("Here you are.", "I found nothing about that in what"))
     assert not penny.sent_out
 
 

@@ -1,0 +1,6 @@
+"""Finding what the owner wants forgotten, and erasing it with all that was derived from it."""
+
+from memory.forgetting.needle import Needle
+from memory.forgetting.store import Doomed, Eraser
+
+__all__ = ["Doomed", "Eraser", "Needle"]

@@ -1,0 +1,108 @@
+"""Forgetting, from the request to the last byte. The request passes no inbox, and is stored nowhere."""
+
+import asyncio
+import re
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel
+
+from core.errors import InputError
+from core.logs import drop_lines
+from core.markup import escape
+from core.messages import Answer, checked_text
+from core.text import shorten
+from memory.checkpoints import Checkpoints
+from memory.forgetting import Doomed, Eraser, Needle
+from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow, ProfileRow, Row, ThoughtRow
+from nodes.services import Services
+from penny.background import Background
+from penny.turns import Turns
+
+CONFIRM_WITHIN = timedelta(minutes=10)
+_SHOWN = 8
+_KINDS: dict[type[Row], str] = {
+    MessageRow: "Messages",
+    FactRow: "Facts and decisions",
+    PreferenceRow: "Likes and dislikes",
+    KnowledgeRow: "Page summaries",
+    ThoughtRow: "Thoughts",
+    ProfileRow: "Your profile",
+}
+_NOTHING = "Nothing that I keep matches that."
+_ERASED = "Erased, with all that was derived from it. Backups and exports that you made earlier still hold it."
+_YES = re.compile(r"(?:^|\s)(?:--|—)yes(?:\s|$)")
+
+
+class Forgotten(BaseModel):
+    count: int
+    text: str
+    """The matches, in plain text."""
+    outcome: str | None = None
+    """Set once they are erased."""
+
+
+class Forgetter:
+    def __init__(self, services: Services, turns: Turns, background: Background, checkpoints: Checkpoints) -> None:
+        self._services = services
+        self._turns = turns
+        self._background = background
+        self._checkpoints = checkpoints
+        self._eraser = Eraser(services.memory.database, services.clock)
+        self._asked: dict[str, tuple[str, datetime]] = {}
+
+    async def forget(self, text: str, *, erase: bool) -> Forgotten:
+        needle = Needle(checked_text(text))
+        if erase:
+            return await asyncio.shield(self._erase(needle))
+        return await self._listed(await self._eraser.find(needle))
+
+    async def command(self, channel: str, typed: str) -> Answer:
+        """`/forget TEXT` shows the matches, and `/forget yes` on the same channel then erases them."""
+        now = self._services.clock.now()
+        text, erase = _YES.sub(" ", typed).strip(), bool(_YES.search(typed))
+        before, asked_at = self._asked.pop(channel, ("", now))
+        if text.lower() == "no":
+            return Answer(text="Nothing was erased.")
+        if text.lower() == "yes" or (erase and not text):
+            text, erase = before if now - asked_at <= CONFIRM_WITHIN else "", True
+        try:
+            if not text:
+                raise InputError(
+                    "Tell me what to forget: /forget TEXT shows the matches, and /forget TEXT --yes erases."
+                )
+            found = await self.forget(text, erase=erase)
+        except InputError as error:
+            return Answer(text=escape(str(error)))
+        if found.count and not erase:
+            self._asked[channel] = text, now
+            return Answer(text=f"{escape(found.text)}\n\nSend `/forget yes` to erase all of that for good.")
+        return Answer(text=escape(found.outcome or found.text))
+
+    async def _erase(self, needle: Needle) -> Forgotten:
+        # Whatever is under way may have the text in hand. It is stopped, and starts over without it.
+        async with self._turns.paused(), self._background.paused():
+            async with self._services.indexes.purging():
+                doomed = await self._eraser.find(needle)
+                found = await self._listed(doomed)
+                if doomed:
+                    await self._eraser.erase(doomed)
+            # Even with no match: an earlier request may have been cut short after its rows were gone.
+            await self._checkpoints.wipe()
+            await asyncio.to_thread(drop_lines, self._services.settings, needle.is_in)
+            await self._services.memory.database.scour()
+        return found.model_copy(update={"outcome": _ERASED if doomed else _NOTHING})
+
+    async def _listed(self, doomed: Doomed) -> Forgotten:
+        zone = self._services.local_time(await self._services.memory.profile.get()).tzinfo
+        sections = []
+        for table, title in _KINDS.items():
+            if count := len(doomed.rows[table]):
+                lines = [
+                    f"- {f'{time.astimezone(zone):%d %b %Y}: ' if time else ''}{shorten(' '.join(text.split()), 140)}"
+                    for time, text in await self._eraser.shown(table, doomed, _SHOWN)
+                ]
+                more = [f"- and {count - _SHOWN:,} more"] * (count > _SHOWN)
+                sections.append("\n".join([f"{title} ({count:,}):", *lines, *more]))
+        if records := sum(len(rows) for table, rows in doomed.rows.items() if table not in _KINDS):
+            sections.append(f"Entries in the run log and the ledger: {records:,}")
+        return Forgotten(count=len(doomed), text="\n\n".join(sections) or _NOTHING)
