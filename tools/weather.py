@@ -142,14 +142,14 @@ def _day(place: str, day: date, today: date | None, values: Mapping[str, Any]) -
     if (high := _number(values, "temperature_2m_max")) is not None:
         facts.append(f"a high temperature of {_degrees(high)}")
     if (low := _number(values, "temperature_2m_min")) is not None:
-        facts.append(f"a low of {_degrees(low)}")
+        facts.append(f"a low temperature of {_degrees(low)}")
     snow = _number(values, "snowfall_sum")
     falling = "snow or rain" if snow else "rain"
     if (chance := _number(values, "precipitation_probability_max")) is not None:
         facts.append(f"a {round(chance)}% chance of {falling}")
     if (amount := _number(values, "precipitation_sum")) is not None:
         kind = "precipitation" if snow else "rain"
-        facts.append(f"{amount:g} mm ({amount / 25.4:.2f} inches) of {kind}" if amount else "dry with 0 mm of rain")
+        facts.append(f"{amount:g} mm ({amount / 25.4:.2f} inches) of {kind}" if amount else "dry with no rain (0 mm)")
     if snow:
         facts.append(f"{snow:g} cm ({snow / 2.54:.1f} inches) of snow")
     if (wind := _number(values, "wind_speed_10m_max")) is not None:

@@ -86,6 +86,8 @@ class Alignment:
                 )
                 for index in self.ranking[:12]
                 if not (sentence := self.source.sentences[index]).text.endswith("?")
+                # Parting a sentence into clauses is slow, and one with few of the words cannot come closest.
+                if sentence.header or sum(self.weights.get(t, 1) for t in forms if forms[t] & sentence.keys) > total / 3
                 for other in sentence.clauses
             ]
             best = max((score for score, _, _ in scored), default=0)

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from core.text import stem
 from nodes.grounding.agreement import agrees, same_kind, same_noun
 from nodes.grounding.alignment import NEARBY, Alignment
 from nodes.grounding.dates import MONTHS, When, day_key
 from nodes.grounding.figures import Figure
 from nodes.grounding.sources import Clause
+from nodes.grounding.units import CURRENCIES
+from nodes.grounding.vocabulary import ALIKE
 
 _SEARCHED = 60
 _RIVALS = 6
@@ -50,11 +53,13 @@ class Anchoring:
             return found[0]
         clause = self.claim.clause_at(said.start)
         near = {*self.claim.terms_in(clause.start, clause.end), *self.claim.days}
-        own = set(map(day_key, said.when))
+        ignored = {*map(day_key, said.when), *(self._other_labels(said) - near)}
+        if said.unit in CURRENCIES.values():
+            ignored |= ALIKE["cost"]  # These go with any price, and so label none.
         weights = {
             term: weight * (1 if term in near else 0.5)
             for term, weight in self.alignment.weights.items()
-            if term not in own and self.source.forms(term)
+            if ignored.isdisjoint((term, stem(term))) and self.source.forms(term)
         }
         rivals = self._rivals(said)
         # The same word beside both figures is the surest sign that they describe the same thing.
@@ -66,6 +71,13 @@ class Anchoring:
                 if belongs and not any(self._beats(said, rival, spot, weights) for rival in against):
                     return spot
         return f"the source gives {said.text} only for something else"
+
+    def _other_labels(self, said: Figure) -> set[str]:
+        """The words that stand with the claim's other amounts of the same kind, and so do not describe this one."""
+        if not said.unit or "respectively" in self.claim.keys:
+            return set()
+        clauses = [self.claim.clause_at(other.start) for other in self.claim.stated if same_kind(said, other)]
+        return {term for clause in clauses for term in self.claim.terms_in(clause.start, clause.end) if term[0] != "@"}
 
     def _year_of_named_month(self, said: Figure) -> int | None:
         """ "June 2019" may be read as "in June", with the year given apart. Then the year is left to find."""
@@ -134,7 +146,7 @@ class Anchoring:
             # What the title names is the subject of every sentence.
             title = self.source.sentences[0]
             levels = [
-                (1, clause.keys),
+                (1, clause.keys | sentence.unsaid_before(spot.figure)),
                 (1, title.keys if spot.index and not title.figures else set()),
                 (_OTHER_CLAUSE, sentence.keys),
                 *((NEARBY, keys) for keys in around),
@@ -151,9 +163,10 @@ class Anchoring:
         return self._closeness[spot]
 
     def _echoes(self, said: Figure, spot: Spot) -> bool:
-        """A figure with a unit is not judged so: "pay" stands before every price."""
+        """An amount is judged so only as an adjective ("a 24-hour pass"), since "pay" stands before every price."""
         theirs = self.source.sentences[spot.index].beside(spot.figure)
-        return not said.unit and any(a and a == b for a, b in zip(self.claim.beside(said), theirs, strict=True))
+        before, after = (bool(a) and a == b for a, b in zip(self.claim.beside(said), theirs, strict=True))
+        return (after and "-" in said.text[1:]) if said.unit else before or after
 
     def _tie(self, spot: Spot, weights: dict[str, float]) -> float:
         closeness = self.closeness(spot)
@@ -175,4 +188,8 @@ class Anchoring:
         # A page's own date, like a distant sentence, is seldom near the claim's words even when it is the right one.
         remote = spot.index in self.source.datelines or (alike and rival.index != spot.index)
         margin = _MARGIN * (1 if alike else 2) * (2.5 if remote else 1)
+        # Two amounts set side by side, by the page or by the claim, differ in their labels alone.
+        paired = rival.index == spot.index or any(agrees(other, rival.figure) for other in self.claim.stated)
+        if said.unit and paired and "respectively" not in self.claim.keys:
+            margin /= 4
         return gain > 2 * loss + margin * sum(weight for term, weight in weights.items() if term not in self.claim.days)

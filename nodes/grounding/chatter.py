@@ -4,9 +4,10 @@ import re
 
 from core.text import fold
 from nodes.grounding.claims import Claim
+from nodes.grounding.dates import WEEKDAYS
 from nodes.grounding.languages import listed
 
-_PLEASANTRIES = listed(
+PLEASANTRIES = listed(
     """hi hello hey thanks thank welcome sorry enjoy good great nice luck fun happy glad hope helps help helpful
     question
     course certainly absolutely definitely problem worries cheers trip visit day safe travels morning evening cooking
@@ -43,8 +44,19 @@ _OFFER = re.compile(
 _LEAD_IN = re.compile(
     r"^\W*(?:\w+[,!] )?(?:here(?:['’]s| is| are| you go)|this is what|hier (?:ist|sind)|voici|aqui)\b"
 )
+_ADVICE = re.compile(
+    r"\W{0,9}(?:(?:so|and|just|maybe|do|definitely|better|best to|be sure to|make sure (?:to|you)|remember to"
+    r"|i['’]d|you(?:['’]d better|['’]ll| should| might| may| could| will)(?: want to| need to)?) ){0,3}"
+    r"(?:(?:take|bring|pack|wear|grab|carry|dress|wrap up|bundle up|layer up|stay|keep warm|leave|plan|consider"
+    r"|(?:it['’]s )?worth (?:taking|bringing|packing|wearing)"
+    r"|don['’]t forget|watch out|be careful|be prepared|get there|arrive) |(?<= )(?:want|need) an? )"
+)
+_STATEMENT = re.compile(
+    r"(?<!you)(?<!if it)(?<!case it)(?: (?:is|are|was|were|has|will|can|costs?)|(?<=\bit)['’]s(?! worth))\b"
+)
 _TURN = re.compile(
     r"[,;:—–] ?(?:but|though|although|however|aber|mais|pero)\b|\bbut\b|; |: |—| [–-] |, (?=(?:it|they)\b)"
+    r"|, (?=so\b)| because | since (?=it|the)|, as "
 )
 _QUESTION = re.compile(r"[?？][\W_]{0,5}$")
 _RHETORICAL = re.compile(r"^\W*did you know (?:that )?|, (?:right|you know|isn['’]t it)\?$", re.IGNORECASE)
@@ -75,4 +87,8 @@ def _is_talk(part: Claim) -> bool:
     text = fold(part.text)
     if _NOT_FOUND.search(text) or _OFFER.match(text) or _LEAD_IN.match(text):
         return _is_asked(part) or all(figure.spelt and not figure.unit for figure in part.stated)
-    return not part.stated and _PLEASANTRIES.issuperset(part.terms)
+    if _ADVICE.match(text) and not (part.stated or part.quotations or _STATEMENT.search(text)):
+        return not any(
+            word[0].isupper() and fold(word) not in WEEKDAYS for word in re.findall(r"\w{2,}", part.text)[1:]
+        )
+    return not part.stated and PLEASANTRIES.issuperset(part.terms)

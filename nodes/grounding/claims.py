@@ -10,10 +10,13 @@ from nodes.grounding.dates import DAYS_FROM_TODAY, WEEKDAYS, day_key, weekday_ke
 from nodes.grounding.figures import Figure, align, blank
 from nodes.grounding.languages import function_words
 from nodes.grounding.polarity import NEGATIONS
-from nodes.grounding.sources import Sentence
+from nodes.grounding.sources import Sentence, keys_of
 from nodes.grounding.vocabulary import FILLER
 
 _QUOTATION = re.compile(r'"([^"]{1,600})"|[“„]([^“”]{1,600})[”“]|«([^«»]{1,600})»|「([^「」]{1,600})」')
+# An apostrophe stands inside or after a word, so only a mark before one opens a quotation.
+_SINGLE_QUOTATION = re.compile(r"(?<!\S)['‘]([^\W\d](?:[^'‘’]|['’](?=\w)){1,600})['’](?!\w)")
+_IDIOM = re.compile(r"\b(?:no longer|any ?(?:more|longer)|every day(?= except| but| apart))\b", re.IGNORECASE)
 _YEARS_FROM_NOW = {"last year": -1, "this year": 0, "next year": 1}
 
 
@@ -54,7 +57,7 @@ class Claim(Sentence):
         idle = function_words(self.language)
         found = (
             weekday_key(WEEKDAYS[word]) if word in WEEKDAYS else word
-            for word in words(self.prose[start:end])
+            for word in words(_IDIOM.sub("", self.prose[start:end]))
             if word in WEEKDAYS or not (word in idle or word in FILLER or word in NEGATIONS or word in DAYS_FROM_TODAY)
             if len(word) > 1 or not word.isascii()
         )
@@ -65,11 +68,19 @@ class Claim(Sentence):
         """Index terms for the days meant. They tell which row of a forecast or a timetable is spoken of."""
         return [day_key(when) for figure in self.figures for when in figure.when if when.day] + self.relative_days
 
+    def days_in(self, start: int, end: int) -> list[str]:
+        """Index terms for the days that a part of the claim names in any way."""
+        keys = keys_of(self.folded[start:end])
+        return [key for key in keys if key.startswith("@")] + self._relative(keys)
+
     @cached_property
     def relative_days(self) -> list[str]:
+        return self._relative(self.keys)
+
+    def _relative(self, keys: set[str]) -> list[str]:
         found = []
         if today := self.given.today:
-            for word in self.keys & DAYS_FROM_TODAY.keys():
+            for word in keys & DAYS_FROM_TODAY.keys():
                 day = today + timedelta(DAYS_FROM_TODAY[word])
                 found += [day_key(day), weekday_key(day.weekday())]
         return found
@@ -81,4 +92,4 @@ class Claim(Sentence):
 
     @cached_property
     def quotations(self) -> list[str]:
-        return ["".join(groups) for groups in _QUOTATION.findall(self.text)]
+        return ["".join(groups) for groups in _QUOTATION.findall(self.text)] + _SINGLE_QUOTATION.findall(self.text)

@@ -28,6 +28,7 @@ _WEEKDAYS = _numbered(
 WEEKDAYS = _WEEKDAYS | {f"{name}s": number for name, number in _WEEKDAYS.items()}
 _ANY_WEEKDAY = WEEKDAYS | _numbered("mon|tue tues|wed|thu thur thurs|fri|sat|sun", 0)
 _SEVERAL_DAYS = {"daily": range(7), "weekdays": range(5), "weekend": range(5, 7), "weekends": range(5, 7)}
+_CALENDAR_WORDS = frozenset({"every", *MONTHS, *_ANY_WEEKDAY, *_SEVERAL_DAYS})
 _WEEKDAY_RANGE = re.compile(r"\b([a-z]{3,10})\.? ?(?:[-–—]|to|through|bis|au|a) ?(?=([a-z]{3,10})\b)")
 _WEEKDAY_LABEL = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)\b[ .,:|]{1,4}(?:\d|closed)")
 DAYS_FROM_TODAY = _numbered("yesterday gestern ayer|today tonight heute aujourd hoy|tomorrow demain manana", -1)
@@ -51,6 +52,7 @@ _FORMS = [
     )
 ]
 _MAY_HOLD_A_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|[月월]")
+_DIGIT = re.compile(r"\d")
 _LETTERS = re.compile("[a-z]{3,}")
 
 
@@ -74,6 +76,8 @@ class When:
 
 def dates(text: str) -> Iterator[tuple[int, int, tuple[When, ...]]]:
     """Where each date stands, with its readings: 03/04/2026 has two."""
+    if not _DIGIT.search(text):
+        return
     named = not MONTHS.keys().isdisjoint(_LETTERS.findall(text))
     if not named and not _MAY_HOLD_A_DATE.search(text):
         return
@@ -100,6 +104,8 @@ def weekday_key(number: int) -> str:
 
 def calendar_keys(text: str, found: set[str]) -> set[str]:
     """Index terms for the days that a text speaks of, given its words, so that "Mon-Fri" meets "Tuesdays"."""
+    if found.isdisjoint(_CALENDAR_WORDS) and not _MAY_HOLD_A_DATE.search(text):
+        return set()
     weekdays = {WEEKDAYS[word] for word in found & WEEKDAYS.keys()}
     weekdays.update(day for word in found & _SEVERAL_DAYS.keys() for day in _SEVERAL_DAYS[word])
     if "every day" in text:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from core.text import STOP_WORDS, fold
-from nodes.grounding.dates import When, dates
+from nodes.grounding.dates import WEEKDAYS, When, dates
 from nodes.grounding.numerals import ORDINALS, SCALES, numerals, value_of
 from nodes.grounding.units import CLOCK, CURRENCIES, UNITS, Unit
 
@@ -23,13 +23,14 @@ _UNIT = re.compile(rf"\+?(?: an?(?= ))?[ -]?({_any_of(UNITS)})")
 _CURRENCY = re.compile(rf"(?:(?<![a-z])|(?=\W))({_any_of(n for n in CURRENCIES if len(n) < 4)})\.? ?$")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _NOUN = re.compile(r"\+?[ -]([^\W\d_]+)")
+_NOT_COUNTED = STOP_WORDS | {"every", "daily", "except", "weekdays", "weekends", "today", "tomorrow", *WEEKDAYS}
 _RANGE = re.compile(r" ?(?:[-–—]|to|and|or|bis|a|und|et|y) ?")
 _MINUS = re.compile(r"(?:(?:(?<=[ (|:])|^)[-−]|−|minus )$")
 _BOUND = re.compile(
     r"(?:\b(?:(?P<about>about|around|roughly|approx(?:imately|\.)?|nearly|almost|some|circa|ca?\.|close to|estimated"
     r"|etwa|rund|ungefahr|knapp|environ|pres de|unos|unas|cerca de|casi|aproximadamente|alrededor de)"
     r"|(?P<under>under|below|(?:less|fewer|no more) than|up to|at most|unter|weniger als|moins de|menos de)"
-    r"|(?P<over>over|above|more than|at least|upwards of|uber|mehr als|plus de|mas de))|(?P<near>[~≈约約])) ?$"
+    r"|(?P<over>over|above|more than|at least|upwards of|uber|mehr als|plus de|mas de))|(?P<near>[~≈约約]))[ -]?$"
 )
 _HALF_DAY = r"(?: ?(?P<half>[ap])\.?m\b\.?)"
 _CLOCKS = [
@@ -42,6 +43,7 @@ _CLOCKS = [
     )
 ]
 _FRENCH_CLOCK = re.compile(r"(?<![\d:.])(?P<h>[012]?\d) ?h\b")
+_TIME_OF_DAY = re.compile(r"\d|noon|midday|midnight")
 _VULGAR = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 
 
@@ -85,6 +87,8 @@ def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
 def figures(text: str, language: str = "en") -> list[Figure]:
     """In order, with offsets into `align(text)`."""
     written, rest = align(text)
+    if not _TIME_OF_DAY.search(rest) and not numerals(rest, language):
+        return []
     found = [Figure(written[start:end], start, end, when=readings) for start, end, readings in dates(rest)]
     rest = blank(rest, ((figure.start, figure.end) for figure in found))
     for form in [*_CLOCKS, _FRENCH_CLOCK] if language == "fr" else _CLOCKS:
@@ -146,7 +150,7 @@ def _amounts(written: str, text: str, language: str) -> Iterator[Figure]:
             step * abs(scale),
             (bound.lastgroup or "").replace("near", "about") if bound else "",
             (When(int(values[0])),) if is_year else (),
-            noun[1] if noun and not unit and noun[1] not in STOP_WORDS else "",
+            noun[1] if noun and not unit and noun[1] not in _NOT_COUNTED else "",
             ordinal,
         )
 

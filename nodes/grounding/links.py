@@ -38,7 +38,8 @@ def code_lines(text: str) -> set[int]:
 
 
 def addresses(text: str) -> list[str]:
-    return [match[0].rstrip(_TRAILING) for match in _BARE.finditer(text)]
+    likely = " ".join(word for word in text.split() if ":" in word or "." in word[:-1])
+    return [match[0].rstrip(_TRAILING) for match in _BARE.finditer(likely)]
 
 
 def without_addresses(text: str) -> str:

@@ -24,7 +24,17 @@ _FOREIGN = {
     "es": _valued("dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|once|doce", range(2, 13)),
 }
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5}
-_WORDS = _TENS | _CARDINALS | ORDINALS | {word: value for table in _FOREIGN.values() for word, value in table.items()}
+_AGE_GROUPS = {
+    re.sub("ys$", "ies", f"{word}s").replace("xs", "xes"): value for word, value in (_CARDINALS | _TENS).items()
+}
+"""As in "under-fives" and "over-sixties"."""
+_WORDS = (
+    _AGE_GROUPS
+    | _TENS
+    | _CARDINALS
+    | ORDINALS
+    | {word: value for table in _FOREIGN.values() for word, value in table.items()}
+)
 SCALES = {
     name: scale
     for scale, names in {
@@ -51,6 +61,7 @@ _DIGITS = (
 _SPELT = (
     rf"(?:a|one|two|three)[- ](?:third|quarter|fifth)s?(?= (?:of|cup|tea|table))|half(?= an? )|a(?= (?:dozen|{_LARGE}))"
     rf"|{_SMALL}(?: {_LARGE}(?: {_LARGE})?(?: and)? {_SMALL}){{0,3}}|{'|'.join(ORDINALS)}"
+    rf"|(?:(?<=under[- ])|(?<=over[- ]))(?:{'|'.join(_AGE_GROUPS)})"
 )
 
 

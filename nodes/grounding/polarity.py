@@ -3,6 +3,7 @@
 import re
 
 from core.text import STOP_WORDS, stem, words
+from nodes.grounding.dates import WEEKDAYS
 from nodes.grounding.languages import listed
 from nodes.grounding.vocabulary import ALIKE, FILLER, OPPOSED
 
@@ -20,22 +21,24 @@ _NO_DENIAL = re.compile(
     r"\bnot (?:only|just|until|least)\b|\bno(?:\.? ?\d|,| doubt| (?:more|less|fewer|later) than)|\bor not\b|\bnon-"
     r"|不仅|不过|不同|不少|非常|未来|无论"
 )
-_CONTRACTION = re.compile(r"\b(?:wo|ca|[a-z]{2,6})n['’]t\b")
+_OTHER_NOT = re.compile(r"\b(?:(?:wo|ca|[a-z]{2,6})n['’]t|no longer)\b")
 _UNSPACED_NEGATION = re.compile("没有|[不没未无]")
 _REACH = 2
 
 
 def _meaningful(clause: str) -> list[str]:
-    clause = _UNSPACED_NEGATION.sub(" not ", _CONTRACTION.sub(" not ", _NO_DENIAL.sub(" ", clause)))
+    clause = _UNSPACED_NEGATION.sub(" not ", _OTHER_NOT.sub(" not ", _NO_DENIAL.sub(" ", clause)))
     return [word for word in words(clause) if word in NEGATIONS or not (word in STOP_WORDS or word in FILLER)]
 
 
 def _denied(clause: list[str]) -> set[str]:
     """The stems that a negation governs: those just after it or, where it ends the clause, just before."""
-    found = set()
+    found: set[str] = set()
     for index, word in enumerate(clause):
         if word in NEGATIONS:
-            found.update(clause[index + 1 : index + 1 + _REACH] or clause[max(index - 1, 0) : index])
+            first, *rest = clause[index + 1 : index + 1 + _REACH] or clause[max(index - 1, 0) : index] or [word]
+            # "No rain on Saturday" denies the rain, and only "not on Saturday" the day.
+            found.update([first], (other for other in rest if other not in WEEKDAYS))
     return {stem(word) for word in found - NEGATIONS}
 
 

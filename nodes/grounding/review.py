@@ -3,15 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
+from core.text import sentences
 from nodes.grounding.chatter import assertion
 from nodes.grounding.claims import Claim, Given
 from nodes.grounding.figures import Figure
 from nodes.grounding.languages import language
 from nodes.grounding.links import addresses, without_invented_links
 from nodes.grounding.markdown import Piece, pieces, plain, without_source_list
+from nodes.grounding.replies import Reply, reply
 from nodes.grounding.sources import Source
-from nodes.grounding.support import Finding, judge
+from nodes.grounding.support import THRESHOLD, Finding, Verdict, judge
 
 UNCONFIRMED = " _(unconfirmed)_"
 _ENDING = re.compile(r"[.!:。！：]?$")
@@ -54,7 +57,7 @@ def _marked(piece: Piece, cited: list[int] | None, numbers: Mapping[int, int]) -
 def review(draft: str, sources: Mapping[int, str], given: Given) -> Review:
     known = {*given.links, *(address for text in (given.text, *sources.values()) for address in addresses(text))}
     draft = without_invented_links(without_source_list(draft), known)
-    examiner = _Examiner({number: Source(text) for number, text in sources.items()}, given, plain(draft))
+    examiner = _Examiner(sources, given, plain(draft))
     result = Review()
     for piece in pieces(draft):
         findings = examiner.examine(piece)
@@ -76,15 +79,28 @@ def review(draft: str, sources: Mapping[int, str], given: Given) -> Review:
 class _Examiner:
     """Puts sentences to the sources in order, and remembers the figures that held."""
 
-    def __init__(self, sources: dict[int, Source], given: Given, draft: str) -> None:
-        self.sources = sources or {0: Source("…")}  # A sum of the owner's own figures needs no page.
+    def __init__(self, sources: Mapping[int, str], given: Given, draft: str) -> None:
+        self.sources = sources or {0: "…"}  # A sum of the owner's own figures needs no page.
+        # Indexing is most of the work, and a page is not needed while the cited ones hold.
+        self.indexed = cache(Source)
         self.given, self.draft = given, draft
-        self.language = language(draft, language(given.text, next(iter(self.sources.values())).language))
+        self.language = language(draft, language(given.text, language(next(iter(self.sources.values())))))
         self.checked: list[Figure] = []
+        self.replied = False
 
     def examine(self, piece: Piece) -> list[tuple[int, Finding]]:
         """The sources that support a piece, or else the one that came closest; none if it asserts nothing."""
-        if piece.kind == "layout" or not (text := assertion(self._claim(plain(piece.text)), piece.kind)):
+        if piece.kind == "layout":
+            return []
+        whole = self._claim(plain(piece.text))
+        text = assertion(whole, piece.kind)
+        # Only the first yes or no answers the question.
+        if not self.replied and (answer := reply(whole.text, self.given.text)):
+            self.replied = True
+            findings = self._against_question(answer, piece.cited, bare=not text)
+            if not text or any(not finding.verdict.supported for _, finding in findings):
+                return findings
+        if not text:
             return []
         findings = self._against_all(self._claim(text, plain(piece.header)), piece.cited)
         if not findings[0][1].verdict.supported and len(self.sources) > 1:
@@ -92,12 +108,32 @@ class _Examiner:
         self.checked += [figure for _, finding in findings for figure in finding.figures]
         return findings
 
+    def _against_question(self, answer: Reply, cited: tuple[int, ...], *, bare: bool) -> list[tuple[int, Finding]]:
+        """A yes or no that gives its reason stands or falls with that reason, unless a page denies the yes."""
+        claim = self._claim(answer.statement)
+        number, finding = self._against_all(claim, cited)[0]
+        if finding.vacuous or finding.translated:
+            return []
+        if answer.affirms:
+            settled = finding.denial or finding.verdict.supported or (bare and not answer.is_advice)
+            return [(number, finding)] if settled else []
+        if finding.denial:
+            return [(number, Finding(Verdict(True, THRESHOLD, finding.denial)))]
+        # "Is it free?" shares its one word with "Under-fives go free", which does not make a no wrong.
+        if bare and finding.verdict.score == 1 and len(claim.terms) + len(claim.stated) + len(claim.days) > 1:
+            problem = f'the source says otherwise: "{finding.verdict.quote}"'
+        elif bare and len(sentences(self.draft)) == 1 and not (answer.is_advice or claim.stated):
+            problem = "the source does not say this"
+        else:
+            return []
+        return [(number, Finding(Verdict(False, 0, problem=problem)))]
+
     def _claim(self, text: str, header: str = "") -> Claim:
         return Claim(text, self.language, header, self.given)
 
     def _against_all(self, claim: Claim, cited: tuple[int, ...]) -> list[tuple[int, Finding]]:
         def against(numbers: list[int]) -> list[tuple[int, Finding]]:
-            return [(number, judge(claim, self.sources[number], self.checked[-12:], self.draft)) for number in numbers]
+            return [(n, judge(claim, self.indexed(self.sources[n]), self.checked[-12:], self.draft)) for n in numbers]
 
         findings = against([number for number in cited if number in self.sources])
         if held := [pair for pair in findings if pair[1].verdict.supported and not pair[1].translated]:

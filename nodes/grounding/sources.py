@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from core.text import STOP_WORDS, fold, sentences, stem, words
 from nodes.grounding.dates import calendar_keys
 from nodes.grounding.figures import Figure, align, blank, figures
 from nodes.grounding.languages import language, script
+from nodes.grounding.units import CLOCK
 from nodes.grounding.vocabulary import ALIKE
 
 _PIECE = re.compile(r"\S.{0,798}(?:\s|$)|\S.{0,799}")
@@ -69,12 +70,33 @@ class Sentence:
         else:
             bare = blank(text, ((figure.start, figure.end) for figure in self.figures))
             cuts = sorted(end.start() for form in (_CLAUSE_END, _EXCEPTION) for end in form.finditer(bare))
+            cuts = sorted([*cuts, *self._between_labels(cuts)])
         spans = list(zip([0, *cuts], [*cuts, len(text)], strict=True))
         titles, label = self.header.split("|"), text[slice(*spans[1])] if self.header and cuts else ""
         return [
             Clause(start, end, text[start:end], frozenset(keys_of(f"{text[start:end]} | {title} {label}")))
             for (start, end), title in zip(spans, titles + [""] * len(spans), strict=False)
         ]
+
+    def _between_labels(self, cuts: list[int]) -> Iterator[int]:
+        """Parts two amounts that no comma parts: "Adult £12 Child £6", "£12 for adults (£6 for children)"."""
+        amounts = [figure for figure in self.figures if figure.unit and figure.unit != CLOCK]
+        for first, second in pairwise(amounts):
+            between = words(self.folded[first.end : second.start])
+            if first.unit != second.unit or STOP_WORDS.issuperset(between):
+                continue
+            if not any(first.end <= cut <= second.start for cut in cuts):
+                labels_follow = between[0] in ("for", "per") or not words(self.folded[: amounts[0].start])
+                yield second.start if labels_follow else first.end
+
+    def unsaid_before(self, figure: Figure) -> set[str]:
+        """In "Tickets are £12 for adults and £6 for children", the words that £6 takes from £12."""
+        first = next(other for other in self.figures if other.unit == figure.unit)
+        if not figure.unit or first == figure or not self.folded.startswith(" for ", first.end):
+            return set()
+        if not STOP_WORDS.issuperset(words(self.folded[self.clause_at(figure.start).start : figure.start])):
+            return set()
+        return set(words(self.folded[self.clause_at(first.start).start : first.start]))
 
     def beside(self, figure: Figure) -> tuple[str, str]:
         """The words that touch a figure, where they carry meaning: "Apollo" before 11, "Olympics" after 2016."""

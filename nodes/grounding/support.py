@@ -3,6 +3,7 @@
 import calendar
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from core.text import fold, sentences
 from nodes.grounding.agreement import agrees
@@ -11,10 +12,12 @@ from nodes.grounding.anchoring import Anchoring, Spot
 from nodes.grounding.arithmetic import CUE_WORDS, Arithmetic
 from nodes.grounding.claims import Claim
 from nodes.grounding.dates import WEEKDAYS
+from nodes.grounding.departures import departures
 from nodes.grounding.figures import Figure, figures
 from nodes.grounding.languages import language
 from nodes.grounding.markdown import plain
 from nodes.grounding.names import name_problem, names, quotation_problem, translated_names
+from nodes.grounding.skies import sky_problem
 from nodes.grounding.sources import Source
 
 THRESHOLD = 0.5
@@ -41,6 +44,8 @@ class Finding:
     translated: bool = False
     vacuous: bool = False
     """It had nothing that could be checked."""
+    denial: str = ""
+    """The page's sentence that says otherwise."""
 
 
 def check(claim: str, evidence: str) -> Verdict:
@@ -69,6 +74,7 @@ def judge(claim: Claim, source: Source, checked: Sequence[Figure] = (), draft: s
     translated = claim.language != source.language
     spots, computed, problems = _check_figures(alignment, checked, draft, translated=translated)
     problems += _weekday_problems(claim)
+    denial = ""
     if translated:
         found, problem = translated_names(claim, source)
         problems += filter(None, [problem])
@@ -81,18 +87,28 @@ def judge(claim: Claim, source: Source, checked: Sequence[Figure] = (), draft: s
         problems += filter(None, [name_problem(alignment), quotation_problem(claim, source)])
         share, needed, chosen = _wording(alignment, spots, computed)
         if (against := alignment.contradiction()) is not None:
-            problems.append(f'the source says otherwise: "{alignment.quote(against)}"')
+            denial = alignment.quote(against)
+            problems.append(f'the source says otherwise: "{denial}"')
         if share < needed:
             problems.append("the source does not say this")
+        if other_weather := sky_problem(alignment):
+            denial = alignment.quote(alignment.ranking[0])
+            problems.append(other_weather)
+        if not problems and not computed:
+            problems += islice(departures(alignment), 1)
         share *= _DOUBT ** sum(not source.forms(fold(word)) for name in names(claim, source) for word in name)
     if problems:
-        return Finding(
-            Verdict(False, THRESHOLD * share * _DOUBT ** len(problems), problem=problems[0]), translated=translated
-        )
-    places = [spot.index for spot in spots] or chosen
-    best = min(places, key=alignment.ranking.index, default=None)
-    quote = "" if best is None else alignment.quote(best)
+        verdict = Verdict(False, THRESHOLD * share * _DOUBT ** len(problems), problem=problems[0])
+        return Finding(verdict, translated=translated, denial=denial)
+    quote = _quote(alignment, [spot.index for spot in spots], chosen)
     return Finding(Verdict(True, THRESHOLD + (1 - THRESHOLD) * share, quote), tuple(claim.stated), translated)
+
+
+def _quote(alignment: Alignment, with_figures: list[int], with_words: list[int]) -> str:
+    """A first line that dates the text shows when a thing was said, not what, so it is quoted last."""
+    dateline = {0}.intersection(alignment.source.datelines)
+    places = set(with_figures) - dateline or set(with_words) - dateline or {*with_figures, *with_words}
+    return alignment.quote(min(places, key=alignment.ranking.index)) if places else ""
 
 
 def _check_figures(

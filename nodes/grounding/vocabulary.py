@@ -5,11 +5,11 @@ from nodes.grounding.languages import listed
 
 FILLER = listed(
     """yes yep yeah yup nope sure okay ok well oh hey actually basically really pretty quite currently apparently think
-    believe guess seems looks like according source sources page site website article says said say states mentions
-    lists listed reports found answer around roughly approximately nearly almost get gets got go goes going make makes
-    made take takes need needs want use comes come back however though although still even right now one ones thing
-    things bit little lot way expect should might may must us let up out over under note located situated known called
-    named plus per via isn aren wasn weren don doesn didn won't hasn haven hadn couldn wouldn shouldn"""
+    believe guess seems looks like according source sources page site website article says said say states mentions told
+    tell mentioned lists listed reports found answer around roughly approximately nearly almost get gets got go goes
+    going make makes made take takes need needs want use comes come back however though although still even right now
+    one ones thing things bit little lot way expect should might may must us let up out over under note located situated
+    known called named plus per via isn aren wasn weren don doesn didn won't hasn haven hadn couldn wouldn shouldn"""
 )
 
 _ALIKE = """win won winner victory beat defeat|lose lost loss|build built construct construction erect|
@@ -20,8 +20,9 @@ man men|woman women|people person population resident inhabitant|ticket admissio
 allow permit welcome|ban prohibit forbid forbidden|film movie|found founded establish create|lead led|hold held|
 run ran|give gave given|grow grew grown|fall fell drop|rise rose increase|leave left depart|meet met|teach taught|
 speak spoke spoken|sing sang sung|become became|choose chose chosen select|marry wed wedding|show shown|see saw seen|
-rain rainy shower drizzle|sun sunny clear|cloud cloudy overcast|wind windy|snow snowy|daily everyday|shop store|
-year annual yearly annually|serve serving portion|doctor physician|car vehicle|design designer|high max maximum|
+rain rainy shower drizzle wet|
+sun sunny sunshine clear|cloud cloudy overcast|wind windy breeze|snow snowy|daily everyday|shop store|
+year annual yearly annually|serve serving portion feed|doctor physician|car vehicle|design designer|high max maximum|
 low min minimum|us usa america american|uk britain british"""
 
 _OPPOSED = """open:closed,shut,close|win,won:lose,lost|increase,rise,rose,grew:decrease,fall,fell,drop,decline|
