@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: run install test check fix typecheck bench docs
+.PHONY: run install test check fix typecheck bench docs notebooks
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -27,6 +27,10 @@ typecheck: $(READY)
 DATA ?= ../shared/data
 bench: $(READY) ## Measure; ONLY=claims picks benchmarks
 	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
+
+notebooks: $(READY) ## Open the notebooks
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[notebooks]'
+	$(BIN)/jupyter lab notebooks
 
 docs: $(READY) ## Write the reference tables from the code
 	$(BIN)/python -m tests.reference

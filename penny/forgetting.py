@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shutil
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
@@ -89,6 +90,7 @@ class Forgetter:
             # Even with no match: an earlier request may have been cut short after its rows were gone.
             await self._checkpoints.wipe()
             await asyncio.to_thread(drop_lines, self._services.settings, needle.is_in)
+            await asyncio.to_thread(shutil.rmtree, self._services.settings.penny_home / "snapshots", ignore_errors=True)
             await self._services.memory.database.scour()
         return found.model_copy(update={"outcome": _ERASED if doomed else _NOTHING})
 

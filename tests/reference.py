@@ -6,7 +6,7 @@ from pydantic import SecretStr
 
 from core.parameters import DECLARED
 from core.settings import Settings
-from graphs import chat
+from graphs import chat, history
 from penny.commands import COMMANDS
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
@@ -34,12 +34,9 @@ An empty value counts as unset. Nothing in a value is expanded.
 
 {parameters}
 
-## The chat graph
+## Graphs
 
-```mermaid
-flowchart LR
-{graph}
-```
+{graphs}
 """
 
 
@@ -55,8 +52,16 @@ def default(field):
     return ", ".join(f"`{each}`" for each in (value if isinstance(value, tuple) else [value]))
 
 
+def diagram(graph):
+    arrows = "\n".join(
+        f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}"
+        for edge in graph.build(None).compile().get_graph().edges
+        if "__" not in edge.source + edge.target
+    )
+    return f"### {graph.__name__.removeprefix('graphs.')}\n\n```mermaid\nflowchart LR\n{arrows}\n```"
+
+
 def page():
-    edges = chat.build(None).compile().get_graph().edges
     return TEMPLATE.format(
         commands=table(["command", "does"], [(f"`{each.synopsis}`", each.summary) for each in COMMANDS.values()]),
         settings=table(
@@ -67,11 +72,7 @@ def page():
             ["name", "default", "meaning"],
             [(f"`{name}`", default(field), field.description) for name, field in DECLARED.items()],
         ),
-        graph="\n".join(
-            f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}"
-            for edge in edges
-            if "__" not in edge.source + edge.target
-        ),
+        graphs="\n\n".join(map(diagram, (chat, history))),
     )
 
 

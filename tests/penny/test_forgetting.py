@@ -39,7 +39,8 @@ async def test_it_goes_from_every_file_with_all_that_was_derived_and_the_rest_st
         await penny.say("hello")
     await penny.api.post("/api/run/history")
     await penny.services.indexes.catch_up()
-    assert holding(home)
+    (home / "snapshots").mkdir()
+    (home / "snapshots" / "left-by-a-notebook.db").write_bytes((home / "penny.db-wal").read_bytes())
 
     shown = await penny.say(f"/forget {SECRET}")
     assert "under the stairs" in shown and "Page summaries" in shown and holding(home)
