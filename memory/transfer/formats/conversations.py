@@ -1,6 +1,6 @@
 """The conversations in ChatGPT's and Claude's exports. Neither publishes a schema, so no member is relied on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from core.messages import Role
-from memory.transfer.entries import Found, Message, Unusable, problem, said
-from memory.transfer.formats.lines import label, text_of
+from memory.transfer.entries import Found, LeftOut, Message, Unusable, problem, said
+from memory.transfer.formats.lines import label, role_of, text_of
 from memory.transfer.times import Times
 
 
@@ -33,8 +33,9 @@ class Conversations:
             raise Unusable("its messages are not in the form that ChatGPT writes")
         last = conversation.get("current_node")
         branch = _branch(nodes, "parent", last if isinstance(last, str) and last in nodes else _newest_leaf(nodes))
-        turns = (_chatgpt_turn(_object(node.get("message"))) for node in branch)
-        return self._messages(place, turns, conversation.get("create_time") or conversation.get("update_time"))
+        messages = [_object(node["message"]) for node in branch if node.get("message")]
+        began = conversation.get("create_time") or conversation.get("update_time")
+        return self._messages(place, messages, _chatgpt_turn, began)
 
     def claude(self, place: str, conversation: dict[str, Any]) -> Iterator[Found]:
         if not isinstance(conversation["chat_messages"], list):
@@ -45,15 +46,20 @@ class Conversations:
         if any(str(message.get("parent_message_uuid", "")) in nodes for message in messages):
             last = str(conversation.get("current_leaf_message_uuid"))
             messages = _branch(nodes, "parent_message_uuid", last if last in nodes else next(reversed(nodes)))
-        return self._messages(place, map(_claude_turn, messages), conversation.get("created_at"))
+        return self._messages(place, messages, _claude_turn, conversation.get("created_at"))
 
-    def _messages(self, place: str, turns: Iterator[_Turn | None], began: object) -> Iterator[Found]:
+    def _messages(
+        self, place: str, messages: list[dict[str, Any]], read: Callable[[dict[str, Any]], _Turn | None], began: object
+    ) -> Iterator[Found]:
         time: datetime | None = None
         question = None
-        for position, turn in enumerate(filter(None, turns), 1):
-            if turn.role == "user":
-                question = None
+        for position, written in enumerate(messages, 1):
             try:
+                if not (turn := read(written)):
+                    yield LeftOut("hidden, system and tool messages")
+                    continue
+                if turn.role == "user":
+                    question = None
                 if turn.time or not time:  # One without a time follows the one before it.
                     time = self._times.read(turn.time or began)
                 links = {"number": next(self._numbers)} if turn.role == "user" else {"reply_to": question}
@@ -89,9 +95,9 @@ def _newest_leaf(nodes: dict[str, dict[str, Any]]) -> str:
 
 
 def _chatgpt_turn(message: dict[str, Any]) -> _Turn | None:
-    role, content = _object(message.get("author")).get("role"), _object(message.get("content"))
+    role, content = role_of(_object(message.get("author")).get("role")), _object(message.get("content"))
     if (
-        role not in ("user", "assistant")
+        not role
         or message.get("recipient") not in (None, "all")
         or _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
         or content.get("content_type") not in ("text", "multimodal_text")
@@ -109,14 +115,14 @@ def _without_marks(text: str) -> str:
 
 
 def _claude_turn(message: dict[str, Any]) -> _Turn | None:
-    if (sender := message.get("sender")) not in ("human", "assistant"):
+    if not (role := role_of(message.get("sender"))):
         return None
     blocks, plain = message.get("content"), message.get("text")
     text = text_of(blocks) if isinstance(blocks, list | str) else ""
     # Beside blocks, a reply's `text` repeats its thinking and its tool calls.
-    if not text and isinstance(plain, str) and (sender == "human" or not _has_other_than_text(blocks)):
+    if not text and isinstance(plain, str) and (role == "user" or not _has_other_than_text(blocks)):
         text = plain
-    return _Turn(message.get("uuid"), message.get("created_at"), "user" if sender == "human" else "assistant", text)
+    return _Turn(message.get("uuid"), message.get("created_at"), role, text)
 
 
 def _has_other_than_text(blocks: object) -> bool:

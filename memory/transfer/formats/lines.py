@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from core.messages import Role
+from core.text import fold
 from memory.transfer.entries import LeftOut, Message, Unusable, said, storable
 from memory.transfer.times import Times
 
@@ -28,6 +29,14 @@ def fields(value: dict[str, Any]) -> dict[str, Any]:
     """Those of `_KEYS` that it has, under their first names."""
     plain = {_SEPARATORS.sub("", key).lower(): member for key, member in value.items() if member is not None}
     return {name: plain[key] for name, keys in _KEYS.items() for key in reversed(keys) if key in plain}
+
+
+def role_of(value: object) -> Role | None:
+    """None for what neither side said, such as a tool's result."""
+    spelled = fold(str(value or "")[:100]).strip().strip(".:")
+    if not (role := _OWNER.get(spelled) or _PENNY.get(spelled)) and spelled not in _MACHINERY:
+        raise Unusable(f"{'its role is unknown' if spelled else 'it has no role'}. Write user or assistant")
+    return role
 
 
 def text_of(content: object) -> str:
@@ -63,12 +72,9 @@ class Lines:
 
     def message(self, value: dict[str, Any]) -> Message | LeftOut:
         line = fields(value)
-        spelled = str(line.get("role", "")).strip().lower()
-        if spelled in _MACHINERY:
+        if not (role := role_of(line.get("role"))):
             return LeftOut("system and tool messages")
         text = text_of(line.get("text"))
-        if not (role := _OWNER.get(spelled) or _PENNY.get(spelled)):
-            raise Unusable(f"{'its role is unknown' if spelled else 'it has no role'}. Write user or assistant")
         time = self._times.read(line.get("time"))
         their_id, speaker = label(line.get("id"), "id"), label(line.get("speaker"), "speaker")
         message = said(their_id, time, role, text, speaker=speaker, zone=self._zone)

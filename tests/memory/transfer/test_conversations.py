@@ -52,7 +52,7 @@ async def test_chatgpt_gives_what_the_owner_saw(here):
     question, answer = await here.rows()
     assert (question.imported_id, question.text, answer.text) == ("q", "Why is it flat?", "Old yeast.")
     assert (answer.reply_to, answer.time.timestamp()) == (question.id, 1760000000.5)
-    assert imported.format == "a ChatGPT export"
+    assert imported.report.endswith("from a ChatGPT export.\nLeft out: hidden, system and tool messages (5).")
 
 
 async def test_a_damaged_tree_costs_no_other_conversation(here):

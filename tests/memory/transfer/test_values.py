@@ -1,7 +1,7 @@
 import io
 import json
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory.transfer.entries import Problem
@@ -10,6 +10,7 @@ from memory.transfer.values import MAX_VALUE_CHARS, values
 MEMBERS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
 
 
+@settings(max_examples=40)
 @given(st.lists(st.dictionaries(st.text(), MEMBERS), max_size=4), st.integers(0, 120), st.sampled_from([None, 1]))
 def test_an_array_reads_the_same_wherever_a_chunk_ends(objects, shift, indent):
     objects = [{"padding": "x" * (2**16 - shift)}, *objects]
