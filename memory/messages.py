@@ -53,7 +53,7 @@ class Messages(Store):
             select(question, MessageRow)
             .join(question, MessageRow.reply_to == question.id)
             .where(MessageRow.kind.in_(kinds))
-            .order_by(MessageRow.id.desc())
+            .order_by(MessageRow.time.desc(), MessageRow.id.desc())
             .limit(limit)
         )
         return [Exchange(as_message(asked), as_message(answer)) for asked, answer in rows][::-1]

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, UniqueConstraint, false
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from core.evidence import PageKind
@@ -19,7 +19,11 @@ MessageKind = Literal["chat", "private", "command", "imported"]
 class MessageRow(Row):
     __tablename__ = "messages"
     # Without AUTOINCREMENT, SQLite would hand an erased message's id to the next one.
-    __table_args__ = (UniqueConstraint("channel", "external_id"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        UniqueConstraint("channel", "external_id"),
+        Index("ix_messages_kind", "kind", "time"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     channel: Mapped[str]

@@ -14,6 +14,7 @@ from nodes.history.synthesis import synthesize
 from penny.api.dependencies import ThePenny
 from penny.api.streams import Progress, job
 from penny.forgetting import Forgotten
+from tools.web import normalise
 
 router = APIRouter()
 
@@ -75,7 +76,12 @@ async def bring(penny: ThePenny, file: File) -> StreamingResponse:
         assert now.tzinfo
         try:
             imported = await import_file(
-                services.memory, Path(file.path), zone=now.tzinfo, progress=progress, redact=services.settings.redact
+                services.memory,
+                Path(file.path),
+                zone=now.tzinfo,
+                progress=progress,
+                redact=services.settings.redact,
+                normalise=normalise,
             )
         finally:
             services.indexes.nudge()

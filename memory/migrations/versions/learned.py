@@ -130,3 +130,4 @@ def upgrade() -> None:
     op.create_index(op.f("ix_messages_digested"), "messages", ["digested"], unique=False)
     op.create_index(op.f("ix_messages_quoted_id"), "messages", ["quoted_id"], unique=False)
     op.add_column("pages", sa.Column("digested", sa.Boolean(), server_default=sa.false(), nullable=False))
+    op.create_index("ix_messages_kind", "messages", ["kind", "time"])
