@@ -1,0 +1,107 @@
+"""A memory to experiment on. It takes no lock, so Penny may be running, and nothing done to it reaches hers."""
+
+import asyncio
+import shutil
+import sqlite3
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+from core.clock import Clock
+from core.errors import InputError, StorageError
+from core.models import Model
+from core.settings import OFF, Settings
+from memory.database import storage_error
+from memory.indexes import Progress
+from nodes.services import Services
+from penny.wiring import open_services
+
+FOLDER = "snapshots"
+"""In the data folder, where forgetting finds what a killed process left behind."""
+
+_DATABASE = "penny.db"
+
+
+@asynccontextmanager
+async def open_snapshot(
+    environment: Mapping[str, str], clock: Clock, progress: Progress | None = None
+) -> AsyncIterator[Services]:
+    """A copy of the owner's memory as it is now, with indexes of its own."""
+    settings = Settings.load(environment)
+    live = _database(settings)
+    if not live.is_file():
+        raise InputError(f"There is no memory at {live}. Talk to Penny first, or set PENNY_HOME to her data folder.")
+    with _folder(settings.penny_home) as folder:
+        await asyncio.to_thread(_copy, live, folder / _DATABASE)
+        async with _open_in(folder, environment, clock) as services:
+            await services.indexes.catch_up(progress)
+            yield services
+
+
+@asynccontextmanager
+async def open_blank(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
+    """An empty memory, with the owner's embedder and parameters."""
+    settings = Settings.load(environment)
+    stored = await asyncio.to_thread(_stored_parameters, _database(settings))
+    with _folder(settings.penny_home) as folder:
+        async with _open_in(folder, {**environment, **stored}, clock) as services:
+            yield services
+
+
+@asynccontextmanager
+async def _open_in(folder: Path, environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
+    apart = {name: value for name, value in environment.items() if name not in ("DB_PATH", "CHROMA_URL")}
+    apart |= {"PENNY_HOME": str(folder), "SEARCH_BACKENDS": OFF, "WEATHER_API_URL": OFF}
+    async with open_services(apart, clock) as services:
+        # The chat model goes only now, because an embedding server's address and key may be taken from it.
+        settings = services.settings.model_copy(update={"llm_api_url": OFF, "llm_vision_model": None})
+        async with aclosing(Model(settings, services.memory.ledger, services.memory.runs, clock)) as no_model:
+            yield replace(services, settings=settings, model=no_model)
+
+
+@contextmanager
+def _folder(home: Path) -> Iterator[Path]:
+    try:
+        for parent in (home, home / FOLDER):
+            parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = Path(mkdtemp(dir=home / FOLDER))
+        (folder / _DATABASE).touch(mode=0o600)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot make a snapshot in {home / FOLDER}: {error.strerror}. Check the free space and the permissions."
+        ) from error
+    try:
+        yield folder
+    finally:
+        with suppress(FileNotFoundError):  # Forgetting may have been here first.
+            shutil.rmtree(folder)
+        with suppress(OSError):  # Another snapshot may be open.
+            folder.parent.rmdir()
+
+
+def _database(settings: Settings) -> Path:
+    return settings.db_path or settings.penny_home / _DATABASE
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise storage_error(path, error) from error
+
+
+def _copy(live: Path, to: Path) -> None:
+    """In one step, and so in one read transaction: a copy made in several starts over whenever she writes."""
+    with _reading(live) as source, closing(sqlite3.connect(to)) as copy:
+        source.backup(copy)
+
+
+def _stored_parameters(live: Path) -> dict[str, str]:
+    if not live.is_file():
+        return {}
+    with _reading(live) as source:
+        return dict(source.execute("SELECT name, value FROM parameters"))
