@@ -42,17 +42,17 @@ class Parameters(BaseModel):
     """Past messages that are recalled, where no budget is given."""
     related_facts_limit: Annotated[int, Field(title="Recall", ge=1, le=500)] = 10
     """Facts, decisions and open threads that are recalled."""
-    recall_support_floor: Annotated[float, Field(title="Recall", gt=0, le=2)] = 0.7
+    recall_support_floor: Annotated[float, Field(title="Recall", gt=0, le=2)] = 0.6
     """How well one message or fact must bear out a query for anything to be recalled."""
-    recall_meaning_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 6
+    recall_meaning_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 4
     """Weight of a message's closeness in meaning."""
     recall_centrality_penalty: Annotated[float, Field(title="Recall", ge=0, le=10)] = 0.5
     """Share of a message's closeness to all others that is taken off."""
-    recall_words_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 2
+    recall_words_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 1
     """Weight of the query's words in a message."""
     recall_context_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 1
     """Weight of its neighbours and of its sitting."""
-    recall_period_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 4
+    recall_period_weight: Annotated[float, Field(title="Recall", ge=0, le=100)] = 5
     """Weight of being said in the period that the query names."""
     embedding_backfill_batch_limit: Annotated[int, Field(title="Recall", ge=1, le=5000)] = 50
     """Texts that are embedded at a time while the index catches up."""

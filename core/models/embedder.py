@@ -64,9 +64,11 @@ class Embedder:
         if not self._settings.llm_embedding_model:
             return True
         try:
-            return (await self._model.endpoint_for("embedding")).local
+            endpoint = await self._model.endpoint_for("embedding")
         except ModelError:
             return False
+        # Ollama passes requests for such a model on to its cloud.
+        return endpoint.local and not endpoint.model.endswith(("-cloud", ":cloud"))
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector a text, or `None` when keywords have to serve."""

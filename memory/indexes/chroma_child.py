@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import sys
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -64,13 +63,13 @@ def _connect(place: str) -> ClientAPI:
 
 
 def main() -> None:
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
     place, prefix = pickle.load(requests)
     # The child of a Penny who was killed may still be writing, and a second writer would damage the files.
     with FileLock("lock"):
         collections = Collections(_connect(place), prefix)
-        while requests.peek(1):  # type: ignore[attr-defined]
+        while requests.peek(1):
             method, arguments = pickle.load(requests)
             reply = pickle.dumps(getattr(collections, method)(*arguments))
             replies.write(len(reply).to_bytes(4) + reply)

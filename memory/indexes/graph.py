@@ -34,6 +34,11 @@ class Graph:
     def ready(self) -> bool:
         return self._checked and self.chroma.running
 
+    @property
+    def lost(self) -> bool:
+        """Chroma was up, and has failed since."""
+        return self._checked and not self.chroma.running
+
     async def publish(self) -> bool:
         """Hand Chroma one batch. False if it has them all."""
         if not self.ready:

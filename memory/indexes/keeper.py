@@ -26,9 +26,8 @@ T = TypeVar("T")
 Progress = Callable[[str], None]
 
 _SETTLE_SECONDS = 3
-_LAST_SECONDS = 0.3
+_LAST_SECONDS = 1.5
 _PROGRESS_SECONDS = 1
-_DELIVERY_SECONDS = 2
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT")
 
 log = logging.getLogger(__name__)
@@ -42,6 +41,7 @@ class Indexes:
         """Set while the stored vectors are the present embedder's."""
         self._problem: str | None = None
         self._wanted = asyncio.Event()
+        self._embedded = asyncio.Event()
         self._idle = asyncio.Event()
         self._worker: asyncio.Task[None] | None = None
         self._pausing = asyncio.Lock()
@@ -49,6 +49,7 @@ class Indexes:
     def nudge(self) -> None:
         """Rows were added, changed or deleted."""
         self._idle.clear()
+        self._embedded.clear()
         self._wanted.set()
 
     async def catch_up(self, progress: Progress | None = None) -> None:
@@ -86,7 +87,8 @@ class Indexes:
                 for kind in tables.SOURCES:
                     await self._repeat(partial(words.compact, kind=kind))
                 await self.graph.wipe()
-                if self.graph.chroma.host and await self.read(_stored_scale):
+                ever_embedded = await self.read(_stored_scale) is not None
+                if self.graph.chroma.host and ever_embedded:
                     await self.graph.wipe_server()
 
     async def settle(self) -> None:
@@ -105,8 +107,7 @@ class Indexes:
             if not getattr(getattr(error.__cause__, "orig", None), "sqlite_errorname", "").startswith(_DAMAGE):
                 raise
         log.warning("The keyword index is damaged, and is made anew")
-        await self._database.run(tables.make_anew)
-        self.scale = None
+        await self._mend()
         self.nudge()
         deadline = time.monotonic() + _SETTLE_SECONDS
         while time.monotonic() < deadline and await self._database.run(words.settle):
@@ -122,18 +123,26 @@ class Indexes:
 
     async def start(self) -> None:
         if not await self._database.run(tables.intact):
-            await self._database.run(tables.make_anew)
-        stored = await self.read(_stored_scale)
-        self.scale = stored if stored and stored.model == self._embedder.name else None
+            await self._mend()
+        await self._load_scale()
         self._resume()
 
     async def aclose(self) -> None:
         """A short run gets a moment to embed its last messages. The next run does what is left."""
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._idle.wait(), _LAST_SECONDS)
+        if not self._embedder.problem:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._embedded.wait(), _LAST_SECONDS)
         await self._halt()
         self._idle.set()
         await self.graph.chroma.aclose()
+
+    async def _mend(self) -> None:
+        await self._database.run(tables.mend)
+        await self._load_scale()
+
+    async def _load_scale(self) -> None:
+        stored = await self._database.run(_stored_scale)
+        self.scale = stored if stored and stored.model == self._embedder.name else None
 
     def _resume(self) -> None:
         self.nudge()
@@ -169,6 +178,7 @@ class Indexes:
                 log.exception("Indexing failed")
                 done, self._problem = False, "Indexing failed; the log says where. Try `penny reindex`."
             if not self._wanted.is_set():
+                self._embedded.set()
                 self._idle.set()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(None if done else PAUSE.total_seconds()):
@@ -182,17 +192,33 @@ class Indexes:
             return True
         if self.scale is None and not await self._calibrate(self._embedder.name):
             return False
-        # Chroma takes seconds to start, and a short run should not spend them waiting.
-        embedding = asyncio.create_task(self._embed_all())
+        await self._embed_and_publish()
+        if self.scale is None:
+            self.nudge()
+        return not (self._problem or self._embedder.problem)
+
+    async def _embed_and_publish(self) -> None:
+        """Side by side, because Chroma takes seconds to start, and a short run should not spend them waiting."""
+        publishing = asyncio.create_task(self._publish_all())
         try:
-            while not embedding.done():
-                await self._publish_all()
-                await asyncio.wait([embedding], timeout=_DELIVERY_SECONDS)
+            while (embedded := await self._embed_batch()) or not publishing.done():
+                if not embedded:
+                    await self._until_nudged_or_done(publishing)
+                elif publishing.done():
+                    publishing.result()
+                    publishing = asyncio.create_task(self._publish_all())
+            await publishing
             await self._publish_all()
-            return embedding.result() and self._problem is None
         finally:
-            embedding.cancel()
-            await asyncio.wait([embedding])
+            publishing.cancel()
+            await asyncio.wait([publishing])
+
+    async def _until_nudged_or_done(self, task: asyncio.Task[None]) -> None:
+        nudged = asyncio.create_task(self._wanted.wait())
+        try:
+            await asyncio.wait([task, nudged], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            nudged.cancel()
 
     async def _publish_all(self) -> None:
         try:
@@ -202,16 +228,18 @@ class Indexes:
             log.warning("Chroma failed; the newest vectors and keywords serve")
             self._problem = str(error)
 
-    async def _embed_all(self) -> bool:
+    async def _embed_batch(self) -> bool:
+        """False if no text is waiting, or none can be embedded now."""
+        self._wanted.clear()
+        await self._repeat(words.settle)
         limit = self._memory.parameters.current.embedding_backfill_batch_limit
-        private = await self._embedder.is_local()
-        while batch := await self.read(partial(vectors.waiting, limit=limit, private=private)):
-            embedded = await self._embed(batch.texts)
-            if embedded is None or not self.fits(embedded):
-                return False
+        batch = await self.read(partial(vectors.waiting, limit=limit, private=await self._embedder.is_local()))
+        if batch and (embedded := await self._embed(batch.texts)) is not None and self.fits(embedded):
             await self.read(partial(vectors.store, batch=batch, vectors=embedded))
-            await self._repeat(words.settle)
-        return True
+            return True
+        if not self._wanted.is_set():
+            self._embedded.set()
+        return False
 
     async def _embed(self, texts: list[str]) -> vectors.Vectors | None:
         await self._embedder.wait_until_loaded()

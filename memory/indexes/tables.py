@@ -60,7 +60,7 @@ def set_note(session: Session, name: str, value: object) -> None:
 def _definitions() -> dict[str, str]:
     made = {
         "index_notes": "TABLE {} (name TEXT PRIMARY KEY, value)",
-        "index_changes": "TABLE {} (kind TEXT, id INTEGER, PRIMARY KEY (kind, id)) WITHOUT ROWID",
+        "index_changes": "TABLE {} (kind TEXT, id INTEGER, words_only INTEGER, PRIMARY KEY (kind, id)) WITHOUT ROWID",
         # A row that changes gets a new serial, so a vector of its old text finds no place to land.
         "index_entries": "TABLE {} (serial INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, id INTEGER, stage TEXT, "
         "private INTEGER, speaker TEXT, vector BLOB, UNIQUE (kind, id))",
@@ -75,7 +75,8 @@ def _definitions() -> dict[str, str]:
         for event, row in (("INSERT", "new"), (f"UPDATE OF {source.columns}", "new"), ("DELETE", "old")):
             made[f"index_{kind}_{event.split()[0].lower()}"] = (
                 f"TRIGGER {{}} AFTER {event} ON {kind} "
-                f"BEGIN INSERT INTO index_changes VALUES ('{kind}', {row}.id) ON CONFLICT DO NOTHING; END"
+                f"BEGIN INSERT INTO index_changes VALUES ('{kind}', {row}.id, 0) "
+                "ON CONFLICT DO UPDATE SET words_only = 0; END"
             )
     return made
 
@@ -90,6 +91,21 @@ def intact(session: Session) -> bool:
         return False
 
 
+def mend(session: Session) -> None:
+    """Make the keyword tables anew. The vectors may have taken hours, so they are kept if their tables are whole."""
+    keywords = {name: made for name, made in _definitions().items() if made.startswith("VIRTUAL")}
+    present = {name for (name,) in sql(session, "SELECT name FROM sqlite_master")}
+    if _definitions().keys() - keywords.keys() - present or note(session, "version") != VERSION:
+        make_anew(session)
+        return
+    for kind in SOURCES:
+        _drop_words(session, f"index_{kind}_words")
+        sql(session, f"DROP TABLE IF EXISTS index_{kind}_terms")
+        sql(session, f"INSERT OR IGNORE INTO index_changes SELECT ?, id, 1 FROM {kind}", kind)
+    for name, definition in keywords.items():
+        sql(session, f"CREATE {definition.format(name)}")
+
+
 def make_anew(session: Session) -> None:
     """Empty tables, with every row noted as changed."""
     for kind in SOURCES:
@@ -99,7 +115,7 @@ def make_anew(session: Session) -> None:
     for name, definition in _definitions().items():
         sql(session, f"CREATE {definition.format(name)}")
     for kind in SOURCES:
-        sql(session, f"INSERT INTO index_changes SELECT ?, id FROM {kind}", kind)
+        sql(session, f"INSERT INTO index_changes SELECT ?, id, 0 FROM {kind}", kind)
         sql(session, "INSERT INTO index_totals VALUES (?, 0, 0, NULL)", kind)
     set_note(session, "version", VERSION)
 

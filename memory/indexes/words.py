@@ -18,22 +18,25 @@ def settle(session: Session) -> bool:
     """Take in one batch of changed rows, the newest first. False if there was none."""
     for kind in SOURCES:
         changed = sql(
-            session, "SELECT id FROM index_changes WHERE kind = ? ORDER BY id DESC LIMIT ?", kind, _BATCH_ROWS
+            session,
+            "SELECT id, words_only FROM index_changes WHERE kind = ? ORDER BY id DESC LIMIT ?",
+            kind,
+            _BATCH_ROWS,
         )
         if changed:
-            _take_in(session, kind, [id for (id,) in changed])
+            _take_in(session, kind, dict(changed))
             return True
     return False
 
 
-def _take_in(session: Session, kind: Kind, ids: list[int]) -> None:
+def _take_in(session: Session, kind: Kind, words_only: dict[int, bool]) -> None:
     source = SOURCES[kind]
     read = (
         f"SELECT substr({source.text}, 1, {MAX_TEXT_CHARS}), {source.private}, {source.speaker} "
         f"FROM {kind} WHERE id = ? AND {source.wanted}"
     )
     rows, done, room = {}, [], _BATCH_CHARS
-    for id in ids:
+    for id in words_only:
         done.append(id)
         for row in sql(session, read, id):
             rows[id] = row
@@ -43,12 +46,13 @@ def _take_in(session: Session, kind: Kind, ids: list[int]) -> None:
     among = "IN (SELECT value FROM json_each(?))"
     sql(session, f"DELETE FROM index_changes WHERE kind = ? AND id {among}", kind, listed(done))
     sql(session, f"DELETE FROM index_{kind}_words WHERE rowid {among}", listed(done))
-    vectors.withdraw(session, kind, done)
+    vectors.withdraw(session, kind, [id for id in done if not words_only[id]])
     if rows:
         # FTS5 writes a new segment whenever a rowid is lower than the last.
         split = [(id, " ".join(terms(text))) for id, (text, _, _) in sorted(rows.items())]
         session.connection().exec_driver_sql(f"INSERT INTO index_{kind}_words (rowid, terms) VALUES (?, ?)", split)
-        vectors.enter(session, kind, [(id, private, speaker) for id, (_, private, speaker) in sorted(rows.items())])
+    if entries := [(id, private, speaker) for id, (_, private, speaker) in sorted(rows.items()) if not words_only[id]]:
+        vectors.enter(session, kind, entries)
 
 
 def compact(session: Session, kind: Kind) -> bool:

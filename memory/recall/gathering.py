@@ -14,7 +14,7 @@ from core.parameters import Parameters
 from memory.indexes import Indexes, words
 from memory.indexes.tables import Kind, sql
 from memory.recall import candidates
-from memory.recall.candidates import PROPOSED, Proposal, Scope
+from memory.recall.candidates import PROPOSED, Scope
 from memory.recall.learned import Lookup, drift
 from memory.recall.messages import Owner, Ranking
 from memory.recall.query import Query, read_query
@@ -109,20 +109,9 @@ class Recall:
             self._nearby(query, sizes, conversation, scope.private, count),
         )
         owner = Owner((await self._memory.profile.get()).name) if scope.owner_only else None
-        return await self._ranking(query, proposal, nearby, scope, parameters, owner), nearby
-
-    async def _ranking(
-        self,
-        query: Query,
-        proposal: Proposal,
-        nearby: _Nearby,
-        scope: Scope,
-        parameters: Parameters,
-        owner: Owner | None,
-    ) -> Ranking:
         nearest = nearby.ids.get("messages", [])
         pool = await self._indexes.read(partial(candidates.pool, proposal=proposal, nearest=nearest, scope=scope))
-        return await asyncio.to_thread(Ranking, query, pool, nearby.meaning, parameters, owner)
+        return await asyncio.to_thread(Ranking, query, pool, nearby.meaning, parameters, owner), nearby
 
     async def _nearby(
         self, query: Query, sizes: dict[Kind, int], conversation: Sequence[str], private: bool, count: int
@@ -134,9 +123,11 @@ class Recall:
         embedded = await self._embedder.embed([*earlier, query.text])
         if embedded is None or not self._indexes.fits(embedded):
             return _Nearby()
-        own, drifted = embedded[-1], drift(embedded)
+        own, drifted = embedded[-1], drift(embedded[:-1] if earlier and not query.terms else embedded)
         ids = {}
         for kind, size in sizes.items():
             vectors = np.stack([own, drifted] if kind == "knowledge" and earlier else [own])
             ids[kind] = await self._indexes.graph.nearest(kind, vectors, count, among=size, private=private)
+        if self._indexes.graph.lost:
+            self._indexes.nudge()
         return _Nearby(Meaning(own, scale), Meaning(drifted, scale), ids)

@@ -11,7 +11,7 @@ from memory.recall.candidates import Candidate, Pool
 from memory.recall.query import Query, only_asks_back
 from memory.recall.results import Explanation, RecalledMessage, Weighed
 
-_PERSONAL_SHARE = 0.5
+_PERSONAL_SHARE = 0.6
 """Of the floor. A question about one's own affairs is expected to have its answer here."""
 _SHORTEST_EXCERPT = 200
 _LONGEST_UNBUDGETED = 2000
@@ -42,7 +42,10 @@ class Ranking:
         self._scores = np.sum([self._weights[name] * values for name, values in self._signals.named.items()], axis=0)
         self._order = [int(place) for place in np.argsort(self._scores, kind="stable")[::-1]]
         self._eligible = [place for place in self._order if self._may_come_back(pool.candidates[place])]
-        self._support = max((float(self._signals.support[place]) for place in self._eligible), default=0.0)
+        # Having asked before is no sign that the answer is here.
+        by_support = sorted(self._eligible, key=lambda place: -self._signals.support[place])
+        telling = (place for place in by_support if not only_asks_back(pool.candidates[place].text))
+        self._support = next((float(self._signals.support[place]) for place in telling), 0.0)
         self._floor = floor_for(query, parameters)
         self._opened = bool(query.sweeping and (pool.period or query.speakers)) or self._support >= self._floor
 

@@ -29,7 +29,9 @@ _SMALL_TALK = frozenset(
         really quite pretty lot bit maybe enough exactly indeed totally absolutely definitely nothing anyway up out off
         go going gone get got gotta see hear meet look sound seem feel think hope wish want need let make take keep
         catch come try care mind worry problem matter sense help new like love don doesn didn isn won whats im u ur
-        dear buddy mate friend everyone anyone one way agree understood test check wait"""
+        dear buddy mate friend everyone anyone one way agree understood test check wait around lately recently
+        week weekend monday tuesday wednesday thursday friday saturday sunday enjoy ready busy alive awake ahead start
+        kidding wonder guess mean say pleasure congratulations bless fantastic super neat gotcha noted yay hooray"""
     )
 )
 _KINDS: dict[str, FactKind] = {
@@ -42,7 +44,13 @@ _LOOKS_BACK = re.compile(
     r"|(?:do|can) you (?:remember|recall)|do you know about (?:me|my)|(?:my|our) (?:decisions|open threads))\b",
     re.IGNORECASE,
 )
-_OWN_AFFAIRS = re.compile(r"\b(?:my|our|mine|ours)\b", re.IGNORECASE)
+_OWN_AFFAIRS = re.compile(
+    r"\b(?:my|our|mine|ours|(?<!how )(?<!long )(?<!often )(?:do|am|are) (?:i|we))\b", re.IGNORECASE
+)
+_FRAME = re.compile(
+    r"^.{0,60}?\b(?:tell|told|say|said|mention|mentioned|remember|recall|know|remind)(?: you| me)?(?: \w+)? about ",
+    re.IGNORECASE,
+)
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b", re.IGNORECASE)
 _QUESTION_WORD = re.compile(r"\W*(?:what|when|where|who|which|why|how|did|do|have|remind)\b", re.IGNORECASE)
 
@@ -50,6 +58,7 @@ _QUESTION_WORD = re.compile(r"\W*(?:what|when|where|who|which|why|how|did|do|hav
 @dataclass(frozen=True)
 class Query:
     text: str
+    """What is embedded. "What did I tell you about" is left out, or it would find other questions of that form."""
     terms: tuple[str, ...]
     """What the keyword index is asked for."""
     topic: tuple[str, ...]
@@ -76,7 +85,8 @@ class Query:
 def read_query(text: str, now: datetime, known: Sequence[str] = ()) -> Query:
     """`known` are the speakers in her memory. Of a very long text, the two ends are read."""
     if len(text) > MAX_CHARS:
-        text = f"{text[: MAX_CHARS // 2]} {text[-MAX_CHARS // 2 + 1 :]}"
+        head, tail = text[: MAX_CHARS // 2], text[-MAX_CHARS // 2 :]
+        text = f"{head.rpartition(' ')[0] or head} {tail.partition(' ')[2] or tail}"
     text = " ".join(text.encode(errors="replace").decode().split())
     periods, rest = periods_in(text, now)
     speakers = _named(rest, known)
@@ -84,17 +94,21 @@ def read_query(text: str, now: datetime, known: Sequence[str] = ()) -> Query:
     wanted = [term for term in dict.fromkeys(terms(rest)) if term not in _ASKING and term not in names]
     if len(wanted) > MAX_TERMS:
         wanted = wanted[: MAX_TERMS // 2] + wanted[-MAX_TERMS // 2 :]
-    looks_back = bool(_LOOKS_BACK.search(text) or (speakers and re.search(r"\b(?:did|was)\b", text)))
+    looks_back = bool(_LOOKS_BACK.search(text) or (speakers and re.match(r"(?i)what (?:did|does|was)\b", text)))
     kinds = {term: _KINDS[term] for term in wanted if looks_back and term in _KINDS}
+    topic = [term for term in wanted if term not in _SMALL_TALK and term not in kinds]
+    personal = bool(looks_back or speakers or _OWN_AFFAIRS.search(text))
+    if personal and not (topic or periods or kinds) and _QUESTION_WORD.match(text) and "you" not in words(text):
+        topic = wanted  # "Who is my best friend?" is made of the words of small talk, but is none.
     return Query(
-        text=text,
+        text=_FRAME.sub("", text) if looks_back else text,
         terms=tuple(wanted),
-        topic=tuple(term for term in wanted if term not in _SMALL_TALK and term not in kinds),
+        topic=tuple(topic),
         speakers=speakers,
         periods=tuple(periods),
         kinds=frozenset(kinds.values()),
         looks_back=looks_back,
-        personal=bool(looks_back or speakers or _OWN_AFFAIRS.search(text)),
+        personal=personal,
         asks_when=bool(_ASKS_WHEN.search(text)),
     )
 
@@ -109,7 +123,7 @@ def _named(text: str, known: Sequence[str]) -> tuple[str, ...]:
 
 def only_asks_back(text: str) -> bool:
     """Whether a message does no more than ask what she remembers."""
-    if len(text) > 400:
+    if len(text) > 400 or not (_LOOKS_BACK.search(text) or _QUESTION_WORD.match(text)):
         return False
     telling = [sentence for sentence in sentences(text) if set(terms(sentence)) - _SMALL_TALK]
     return bool(telling) and all(

@@ -13,6 +13,7 @@ from core.text import terms
 from memory.indexes.scale import RELATED, Scale
 from memory.indexes.vectors import Vectors, unpacked
 from memory.recall.candidates import TOLD_WITHIN, Candidate, Pool
+from memory.recall.periods import Period
 from memory.recall.query import Query
 
 Values = NDArray[np.float64]
@@ -58,17 +59,19 @@ def weights(parameters: Parameters) -> dict[str, float]:
         "meaning": meaning,
         "centrality": -meaning * parameters.recall_centrality_penalty,
         "words": words,
+        "words new to the sitting": words,
         "meaning before": context * 2,
-        "meaning after": context * 1,
-        "words before": context * 1,
-        "words after": context * 0.5,
-        "sitting": context * 3,
-        "speaker": 2,
+        "meaning after": context,
+        "words in the exchange": context * 4,
+        "meaning in the sitting": context * 3,
+        "words in the sitting": context,
+        "speaker": 2.5,
         "period": parameters.recall_period_weight,
         "says when": 2,
-        "length": 0.5,
+        "length": 0.25,
         "question": -0.5,
-        "opens a sitting": 0.7,
+        "follows a question": 0.5,
+        "opens a sitting": 1.25,
     }
 
 
@@ -100,26 +103,35 @@ def measure(query: Query, pool: Pool, meaning: Meaning | None) -> Signals:
     # Until a message has its vector, its words stand in for its meaning.
     close = np.where(np.isnan(closeness), RELATED * words, closeness)
     before, after = _links(found)
-    period = pool.period
+    held, sitting = counts > 0, _sittings(found)
+    asks = np.array([bool(_QUESTION.search(one.text[-10:])) for one in found], dtype=np.float64)
+    in_sitting = np.zeros_like(counts)
+    np.add.at(in_sitting, sitting, counts)
+    earlier = np.cumsum(counts, axis=0) - counts
+    closest = np.zeros_like(close)
+    np.maximum.at(closest, sitting, close)
     named = {
         "meaning": close,
         "centrality": _centrality(pool, meaning),
         "words": words,
+        "words new to the sitting": (held & (earlier == earlier[sitting])) @ share,
         "meaning before": _beside(close, before),
         "meaning after": _beside(close, after),
-        "words before": _beside(words, before),
-        "words after": _beside(words, after),
-        "sitting": _saturated(_same_sitting(found) @ counts, 1.0) @ share,
-        "speaker": [one.speaker in query.speakers[:1] for one in found],
-        "period": [bool(period and period.start <= one.time < period.end + TOLD_WITHIN) for one in found],
+        "words in the exchange": (counts + _beside(counts, before) + _beside(counts, after) > 0) @ share,
+        "meaning in the sitting": closest[sitting],
+        "words in the sitting": _saturated(in_sitting[sitting], 1.0) @ share,
+        # The first to be named is most often the one whom the question is about.
+        "speaker": [((one.speaker in query.speakers) + (one.speaker in query.speakers[:1])) / 2 for one in found],
+        "period": [_timeliness(one, pool.period) for one in found],
         "says when": [query.asks_when and not _TIME_TERMS.isdisjoint(one.terms.split()) for one in found],
         "length": np.log(np.minimum(lengths, 2 * _USUAL_TERMS) / _USUAL_TERMS),
-        "question": [bool(_QUESTION.search(one.text[-10:])) for one in found],
+        "question": asks,
+        "follows a question": np.append(asks, 0)[before],
         "opens a sitting": [one.pause > _SITTING for one in found],
     }
     return Signals(
         {name: np.asarray(values, dtype=np.float64) for name, values in named.items()},
-        support((counts > 0) @ shares(pool.rarity, query.topic), closeness),
+        support(held @ shares(pool.rarity, query.topic), closeness),
     )
 
 
@@ -135,7 +147,8 @@ def _centrality(pool: Pool, meaning: Meaning | None) -> Values:
     others = pool.vector_count - 1
     to_all = Meaning((pool.vector_sum / others).astype(np.float32), meaning.scale)
     to_itself = meaning.scale.closeness(np.array([1 / others, 0], dtype=np.float32))
-    return np.nan_to_num(to_all.closeness([one.vector for one in pool.candidates]) - (to_itself[0] - to_itself[1]))
+    values = to_all.closeness([one.vector for one in pool.candidates]) - float(to_itself[0] - to_itself[1])
+    return np.nan_to_num(values)
 
 
 def _links(found: Sequence[Candidate]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -149,10 +162,20 @@ def _links(found: Sequence[Candidate]) -> tuple[NDArray[np.intp], NDArray[np.int
 
 def _beside(values: Values, links: NDArray[np.intp]) -> Values:
     """The neighbour's value, and half that of the one beyond."""
-    near = np.append(values, 0)[links]
-    return near + np.append(near, 0)[links] / 2
+    nobody = np.zeros((1, *values.shape[1:]))
+    near: Values = np.concatenate([values, nobody])[links]
+    beyond: Values = np.concatenate([near, nobody])[links]
+    return near + beyond / 2
 
 
-def _same_sitting(found: Sequence[Candidate]) -> Values:
+def _sittings(found: Sequence[Candidate]) -> NDArray[np.intp]:
+    """The place of the first candidate in each one's sitting."""
     times = np.array([one.time.timestamp() for one in found])
-    return np.asarray(np.abs(times[:, None] - times) <= _SITTING.total_seconds(), dtype=np.float64)
+    opens = np.diff(times, prepend=-np.inf) > _SITTING.total_seconds()
+    return np.maximum.accumulate(np.where(opens, np.arange(len(found)), 0))
+
+
+def _timeliness(one: Candidate, period: Period | None) -> float:
+    if period is None or not period.start <= one.time < period.end + TOLD_WITHIN:
+        return 0
+    return 1 if one.time in period else 0.6
