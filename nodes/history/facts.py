@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from core.errors import ModelError
 from core.text import fold, shorten, terms, words
@@ -50,7 +50,8 @@ class Note(BaseModel):
 
 
 class Notes(BaseModel):
-    notes: list[Note]
+    # Stops a small model that would repeat itself, without refusing a longer list from a server that allows one.
+    notes: list[Note] = Field(json_schema_extra={"maxItems": MAX_NOTES})
 
 
 async def extract_facts(services: Services, state: HistoryState) -> HistoryState:

@@ -1,6 +1,7 @@
 """Turns each page that was read into one summary. A page never yields a fact or a preference."""
 
 import asyncio
+import re
 from collections import defaultdict
 
 from core.errors import ModelError
@@ -23,6 +24,8 @@ _LEAD_CHARS = 600
 _REPLY_TOKENS = 350
 _PROSE_CHARS = 60
 _TITLE_CHARS = 200
+_TAG = re.compile(r"</?(?:p|page|(?:earlier_)?summary)>")
+"""Small models copy the prompt's habit of tags."""
 
 
 async def waiting_pages(services: Services) -> list[list[int]]:
@@ -43,9 +46,11 @@ async def waiting_pages(services: Services) -> list[list[int]]:
 
 async def summarise_pages(services: Services, state: HistoryState) -> HistoryState:
     memory, tally = services.memory, state["tally"]
+    # A run that was killed in this step has done some of them.
+    undone = {page_id for _, *ids in await waiting_pages(services) for page_id in ids}
     for number, (earlier_id, *ids) in enumerate(state["pages"], 1):
         stored = await memory.pages.get([earlier_id, ids[-1]])
-        if not (page := stored.get(ids[-1])):
+        if ids[-1] not in undone or not (page := stored.get(ids[-1])):
             continue
         announce(f"Summarising page {number} of {len(state['pages'])}…")
         url, earlier = normalise(page.url), stored.get(earlier_id)
@@ -89,7 +94,8 @@ def _as_data(text: str) -> str:
 
 def _summary(draft: str, page: Page, old: str) -> str:
     evidence = f"{page.title[:_TITLE_CHARS]}\n{page.content[:PAGE_CHARS]}"
-    drafted = [line.lstrip("-*• ") for line in sentences(without_invented_links(draft, frozenset()))]
+    prose = without_invented_links(_TAG.sub("", draft), known=())
+    drafted = [line.lstrip("-*• ") for line in sentences(prose)]
     kept = [line for line in drafted if not line.endswith(":") and _supported(line, evidence, old)]
     if not kept:
         kept = sentences(_lead(page)) + [line for line in sentences(old) if _supported(line, evidence)]

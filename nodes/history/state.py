@@ -48,7 +48,7 @@ class Tally(BaseModel, frozen=True):
 
 class HistoryState(TypedDict, total=False):
     pages: list[list[int]]
-    """For each page to summarise, the ids of its copies, oldest first."""
+    """For each page to summarise, the id of the copy that was last summarised (or 0), then those of the new ones."""
     queue: list[Item]
     """The next few items. The first is being worked on."""
     allowance: int

@@ -11,7 +11,7 @@ OWN_CHARS = 600
 """One paragraph up to this length passes for the owner's own. Anything longer is taken to be pasted."""
 
 _LABEL = re.compile(r"(?<!\S)#([^\W\d_][\w-]{0,39})(?![\w-])")
-_TEXT = r"(?:e-?mail|letter|text|message|note|post|review|article|story|poem|bio|draft|paragraph|passage|quote|essay)"
+_TEXT = r"(?:e-?mail|letter|text|message|post|review|article|story|poem|bio|draft|paragraph|passage|quote|essay)"
 _HANDS_OVER = re.compile(
     rf"\b(?:this|these|following|wrote|writes|sent|says|said|reads|think|{_TEXT})\b[^:\n]{{0,60}}:(?=\s)"
     rf"|\b(?:this|following|here['’]s (?:an?|the|my)) {_TEXT}\b|^(?:dear|from:|subject:|>)",
@@ -31,6 +31,9 @@ _REQUEST = (
     rf"(?:(?:{_WH})(?:['’]s| (?!i |we ))|(?:{_AUXILIARY}) (?:i|you|we|it|there|my|the|this|that)\b|(?:{_ORDER})\b)"
 )
 _ASKS = re.compile(rf"(?:please )?{_REQUEST}", re.IGNORECASE)
+_ASKS_OF_HER = re.compile(
+    r"(?:can|could|would|will) you (?:please )?(?:keep|stop|always|never|call me|avoid|be|not)\b", re.IGNORECASE
+)
 _BREAK = re.compile(
     rf"; |(?:,? (?:and|but|so)|(?<!\bactually)(?<!\bno)(?<!\bsorry),| [-–—]) (?=(?:now )?(?:i|my|we|our)\b|{_REQUEST})",
     re.IGNORECASE,
@@ -72,12 +75,13 @@ def statements(message: str) -> list[Statement]:
 
 def _stated_clauses(sentence: str) -> list[str]:
     clauses = [clause.strip() for clause in _BREAK.split(sentence)]
-    return [
-        clause
-        for clause in clauses
-        if not (clause.rstrip("!) ").endswith(("?", "？", "؟")) or _ASKS.match(clause))
-        and intent_of(clause) is not Intent.SMALL_TALK
-    ]
+    return [clause for clause in clauses if not _is_question(clause) and intent_of(clause) is not Intent.SMALL_TALK]
+
+
+def _is_question(clause: str) -> bool:
+    """A polite wish, such as "could you keep it short?", is none."""
+    asks = clause.rstrip("!) ").endswith(("?", "？", "؟")) or _ASKS.match(clause)
+    return bool(asks) and not _ASKS_OF_HER.match(clause)
 
 
 def holds(text: str, quote: str) -> bool:

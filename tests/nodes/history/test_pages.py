@@ -14,7 +14,7 @@ MUSEUM = "The keeper's cottage at the Skerry lighthouse is now a museum of shipw
 async def test_copies_of_a_page_become_one_summary_without_what_the_page_lacks(past):
     asked = [await past.read(url, f"{BUILT} {TALL}") for url in (f"{URL}#a", "HTTPS://Example.org/skerry")]
     await past.read(f"{URL}/snippet", TALL, kind="snippet")
-    past.summary = f"{TALL} It was designed by Gustave Eiffel in 1901."
+    past.summary = f"<summary>{TALL} It was designed by Gustave Eiffel in 1901.</summary>"
 
     assert await past.run() == "Went through 1 page."
 

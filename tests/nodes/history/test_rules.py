@@ -23,6 +23,8 @@ def fact(said, day):
         ("I'm vegan, what should I cook?", ["I'm vegan"]),
         ("Hi! I live in Leeds and my wife is a vet.", ["I live in Leeds", "my wife is a vet."]),
         ("When I travel I take the train.", ["When I travel I take the train."]),
+        ("Quick note: I work at Acme.", ["Quick note: I work at Acme."]),
+        ("Could you keep your answers short?", ["Could you keep your answers short?"]),
         ("Do I have a dog", []),
         ("If I win, I'll buy a boat.", []),
         ("My sister said I am a doctor.", []),
