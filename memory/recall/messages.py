@@ -11,9 +11,10 @@ from memory.recall.candidates import Candidate, Pool
 from memory.recall.query import Query, only_asks_back
 from memory.recall.results import Explanation, RecalledMessage, Weighed
 
-_PERSONAL_SHARE = 0.6
+_PERSONAL_SHARE = 2 / 3
 """Of the floor. A question about one's own affairs is expected to have its answer here."""
 _SHORTEST_EXCERPT = 200
+_LONGEST_EXCERPT = 1000
 _LONGEST_UNBUDGETED = 2000
 
 
@@ -58,8 +59,10 @@ class Ranking:
                 continue
             seen.add(said)
             limit = _LONGEST_UNBUDGETED if room is None else room
-            if len(one.text) > limit and limit < (_SHORTEST_EXCERPT if chosen else 1):
-                continue
+            if len(one.text) > limit:
+                if limit < (_SHORTEST_EXCERPT if chosen else 1):
+                    continue
+                limit = min(limit, _LONGEST_EXCERPT)
             chosen.append(self._message(place, _excerpt(one.text, self._pool.rarity, limit)))
             if room is not None:
                 room -= len(chosen[-1].text)

@@ -31,7 +31,8 @@ _SMALL_TALK = frozenset(
         catch come try care mind worry problem matter sense help new like love don doesn didn isn won whats im u ur
         dear buddy mate friend everyone anyone one way agree understood test check wait around lately recently
         week weekend monday tuesday wednesday thursday friday saturday sunday enjoy ready busy alive awake ahead start
-        kidding wonder guess mean say pleasure congratulations bless fantastic super neat gotcha noted yay hooray"""
+        kidding wonder guess mean say pleasure congratulations bless fantastic super neat gotcha noted yay hooray
+        hilarious mistake apologies whatever"""
     )
 )
 _KINDS: dict[str, FactKind] = {
