@@ -1,14 +1,17 @@
 """The notebooks' figures."""
 
+# matplotlib.dates has no annotations.
+# mypy: allow-untyped-calls
+
 from collections.abc import Sequence
 from itertools import cycle
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import AutoDateLocator, DateFormatter, date2num
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.typing import ColorType
 
 from core.text import shorten
@@ -18,13 +21,14 @@ from notebooks.sweep import Sweep, Tuning
 _ACCENT, _MUTED, _INK, _LIMIT = "#1f6fb2", "#b4b9bf", "#30343a", "#c2452d"
 _WIDTH = 11
 _LABEL_CHARS = 58
-_OTHER_COLOURS = ("#2e8b57", "#8fd19e", "#d9c84a", "#c9ccd1", "#6b7078", "#d98cc3", "#7d5ba6", "#8c5a3c")
+_OTHER_COLOURS = ("#1fb5ad", "#2e8b57", "#8fd19e", "#d9c84a", "#c9ccd1", "#6b7078", "#d98cc3", "#7d5ba6", "#8c5a3c")
 
 
 def contributions(why: Explanation, top: int = 12) -> Figure:
     """What each signal adds to, or takes from, the best candidates' scores."""
     shown = why.candidates[:top]
     figure, axes = _rows(shown, "What each signal adds to the score (recalled messages in bold)")
+    axes.use_sticky_edges = False
     gains, losses = np.zeros(len(shown)), np.zeros(len(shown))
     for name, colour in _colours(list(why.weights)).items():
         parts = np.array([why.weights[name] * one.signals[name] for one in shown])
@@ -34,7 +38,7 @@ def contributions(why: Explanation, top: int = 12) -> Figure:
             gains, losses = gains + parts.clip(min=0), losses + parts.clip(max=0)
     axes.scatter([one.message.score for one in shown], range(len(shown)), 22, _INK, marker="D", label="score")
     axes.axvline(0, color=_INK, linewidth=0.8)
-    axes.use_sticky_edges = False
+    axes.set_xlabel("weight × signal")
     figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=9)
     return figure
 
@@ -47,8 +51,9 @@ def timeline(why: Explanation) -> Figure:
         axes.scatter(date2num([one.time for one in messages]), [one.score for one in messages], 28, colour, label=label)
     if why.period:
         axes.axvspan(*date2num(why.period), color=_ACCENT, alpha=0.1, linewidth=0, label="the period asked for")
-    axes.xaxis.set_major_locator(dates := AutoDateLocator())
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+    axes.xaxis.set_major_locator(AutoDateLocator(minticks=3, maxticks=8))
+    start, end = axes.get_xlim()
+    axes.xaxis.set_major_formatter(DateFormatter("%d %b %Y" if end - start > 3 else "%d %b %H:%M UTC"))
     axes.set_ylabel("score")
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
@@ -58,7 +63,7 @@ def gate(why: Explanation, top: int = 8) -> Figure:
     """The best-supported candidates against the floor, which one of them has to reach."""
     shown = sorted(why.candidates, key=lambda one: -one.support)[:top]
     figure, axes = _rows(shown, _verdict(why))
-    colours = [_ACCENT if one.support >= why.floor else _MUTED for one in shown]
+    colours = [_ACCENT if why.floor <= one.support <= why.support else _MUTED for one in shown]
     axes.barh(range(len(shown)), [one.support for one in shown], 0.7, color=colours)
     axes.axvline(why.floor, color=_LIMIT, linestyle="--", label=f"floor, {why.floor:.2f}")
     axes.set_xlabel("support: how well the message alone bears out the query")
@@ -105,6 +110,8 @@ def _verdict(why: Explanation) -> str:
     margin = why.support - why.floor
     if why.opened and margin < 0:
         return "The gate is open whatever the support: the query asks for a whole period, or all that someone said"
+    if not why.opened and margin >= 0:
+        return "The gate is shut whatever the support: the query is small talk"
     state, side = ("open", "over") if why.opened else ("shut", "under")
     return f"The gate is {state}: the best support, {why.support:.2f}, is {abs(margin):.2f} {side} the floor"
 
@@ -118,13 +125,14 @@ def _curve(axes: Axes, sweep: Sweep, xs: Sequence[float]) -> None:
         x = xs[sweep.trials.index(trial)]
         axes.scatter(x, trial.recall, size, facecolors=face, edgecolors=edge, label=label, zorder=3)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 
 def _colours(names: Sequence[str]) -> dict[str, ColorType]:
     """Blues for meaning, oranges for words, and a colour each for the rest."""
     colours: dict[str, ColorType] = {}
-    for prefixes, shades in ((("meaning", "centrality"), "Blues"), (("words",), "Oranges")):
-        family = [name for name in names if name.startswith(prefixes)]
+    for prefix, shades in (("meaning", "Blues"), ("words", "Oranges")):
+        family = [name for name in names if name.startswith(prefix)]
         colours |= zip(family, map(mpl.colormaps[shades], np.linspace(0.9, 0.25, len(family))), strict=True)
     return colours | dict(zip([name for name in names if name not in colours], cycle(_OTHER_COLOURS)))
 

@@ -24,26 +24,36 @@ async def test_the_owner_tunes_on_their_own_memory_while_she_runs(modelless, tmp
     assert modelless.services.parameters.recall_support_floor == 0.8
 
 
-async def test_a_weight_that_was_turned_off_is_turned_on_again(configure):
-    configure(RECALL_MEANING_WEIGHT=0, RECALL_WORDS_WEIGHT=0, RECALL_CONTEXT_WEIGHT=0)
+async def test_a_weight_that_was_turned_off_is_turned_on_again(modelless, tmp_path):
+    await hear(
+        modelless.services, tmp_path, "The old green kayak needs fresh paint this spring.", "Kayak paddle: shed."
+    )
+    for name in ("MEANING", "WORDS", "CONTEXT"):
+        await modelless.say(f"/config RECALL_{name}_WEIGHT 0")
+    await modelless.say("/config RELATED_MESSAGES_LIMIT 1")
 
-    async with open_source("sample") as source:
-        tuning = await tune(source, ["hi"], floors=[], weights={"RECALL_WORDS_WEIGHT": [4]}, budget=100, silence=1)
+    async with open_source("mine", {"Where is my kayak paddle?": "shed"}) as source:
+        weights = {"RECALL_WORDS_WEIGHT": [10, 20], "RECALL_PERIOD_WEIGHT": [0]}
+        tuning = await tune(source, ["hi"], floors=[], weights=weights, budget=None, silence=1)
 
-    assert tuning.changes == {"RECALL_WORDS_WEIGHT": 4}
+    assert tuning.changes == {"RECALL_WORDS_WEIGHT": 10}
+    assert "Recall 0% → 100%" in str(tuning)
 
 
 async def test_prices_are_plotted_as_text_and_no_candidates_as_an_empty_plot(modelless, tmp_path):
-    await hear(modelless.services, tmp_path, r"The kayak was $5 \or_^ $6.")
+    await hear(modelless.services, tmp_path, r"The kayak was $5 \or_^ $6.", "Good morning!")
 
     async with open_source("mine") as source:
         found, nothing = await source.explain("kayak", None), await source.explain("zeppelin", None)
+        greeting = await source.explain("Good morning!", None)
 
     for plot in (plots.gate, plots.contributions, plots.timeline):
         for why in (found, nothing):
             plot(why).savefig(BytesIO(), dpi=20)
     assert "open" in plots.gate(found).get_suptitle()
     assert "shut" in plots.gate(nothing).get_suptitle()
+    assert "shut" in plots.gate(greeting).get_suptitle()
+    assert not any(one.recalled for one in greeting.candidates)
 
 
 @pytest.mark.parametrize(
