@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 Kind = Literal["messages", "knowledge", "facts", "thoughts"]
 
 PREFIX = "index_"
-VERSION = "1"
+VERSION = "2"
 """Raise it when the tables, or the way in which text is split or embedded, change."""
 
 

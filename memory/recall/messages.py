@@ -13,6 +13,7 @@ from memory.recall.results import Explanation, RecalledMessage, Weighed
 
 _PERSONAL_SHARE = 2 / 3
 """Of the floor. A question about one's own affairs is expected to have its answer here."""
+_CHATTY_SHARE = 1.5
 _SHORTEST_EXCERPT = 200
 _LONGEST_EXCERPT = 1000
 _LONGEST_UNBUDGETED = 2000
@@ -30,7 +31,9 @@ class Owner:
 
 
 def floor_for(query: Query, parameters: Parameters) -> float:
-    return parameters.recall_support_floor * (_PERSONAL_SHARE if query.personal else 1)
+    return parameters.recall_support_floor * (
+        _PERSONAL_SHARE if query.personal else _CHATTY_SHARE if query.chatty else 1
+    )
 
 
 class Ranking:

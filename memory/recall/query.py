@@ -52,6 +52,8 @@ _FRAME = re.compile(
     r"^.{0,60}?\b(?:tell|told|say|said|mention|mentioned|remember|recall|know|remind)(?: you| me)?(?: \w+)? about ",
     re.IGNORECASE,
 )
+_CHATTY = re.compile(r"\b(?:your?|how(?:['’]?s| is| are)|i['’]?m)\b", re.IGNORECASE)
+_NAME = re.compile(r"[a-z] (?!Penny)[A-Z]\w")
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b", re.IGNORECASE)
 _QUESTION_WORD = re.compile(r"\W*(?:what|when|where|who|which|why|how|did|do|have|remind)\b", re.IGNORECASE)
 
@@ -76,6 +78,12 @@ class Query:
     @property
     def small_talk(self) -> bool:
         return not self.topic and not self.looks_back
+
+    @property
+    def chatty(self) -> bool:
+        """One word of substance amid small talk, as in "Sweet dreams", is more often an idiom than a topic."""
+        amid_small_talk = len(self.terms) > len(self.topic) or bool(_CHATTY.search(self.text))
+        return len(self.topic) == 1 and amid_small_talk and not self.personal and not _NAME.search(self.text)
 
     @property
     def sweeping(self) -> bool:

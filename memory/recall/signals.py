@@ -90,7 +90,7 @@ def shares(rarity: Mapping[str, float], wanted: Sequence[str]) -> Values:
 
 def support(coverage: Values, closeness: Values) -> Values:
     """Words and meaning vouch for each other. Words alone have to do where there is no vector."""
-    return np.where(np.isnan(closeness), 0.9 * coverage, 0.4 * coverage + 0.6 * closeness / RELATED)
+    return np.where(np.isnan(closeness), 0.9 * coverage ** (2 / 3), 0.4 * coverage + 0.6 * closeness / RELATED)
 
 
 def measure(query: Query, pool: Pool, meaning: Meaning | None) -> Signals:

@@ -43,7 +43,7 @@ async def test_among_three_messages_a_question_finds_its_answer_and_small_talk_f
 
 async def test_with_an_embedder_she_finds_what_was_said_in_other_words(mind, real_embedder, clock):
     await mind.start(EMBEDDING_ONNX_MODEL=real_embedder)
-    await mind.hear(DOG, BAKERY, "Good morning!")
+    await mind.hear(DOG, BAKERY, "Good morning!", "Opening a shop has been a dream of mine for years")
     await mind.add(
         page("Sourdough", "A starter of flour and water leavens bread, and needs feeding every day.", clock.now()),
         page("Tides", "The moon's pull raises the sea twice a day.", clock.now()),
@@ -53,6 +53,7 @@ async def test_with_an_embedder_she_finds_what_was_said_in_other_words(mind, rea
     assert await mind.texts("What's the name of my puppy?") == [DOG]
     for query in UNKNOWN:
         assert not any((await mind.gather(query)).model_dump().values())
+    assert await mind.texts("Sweet dreams!") == []
     talk = ["How do I keep a sourdough starter alive?", "Feed the starter flour and water."]
     assert [found.title for found in (await mind.gather("And why?", conversation=talk)).knowledge] == ["Sourdough"]
     assert not (await mind.gather("Thanks!", conversation=talk)).knowledge
