@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from memory.database import Store, transaction
 from memory.schema import FactKind, FactRow, MessageRow
@@ -30,6 +30,14 @@ def enter(session: Session, entry: Entry) -> None:
 
 
 class Facts(Store):
+    @transaction
+    def replacing(self, session: Session, message_ids: Collection[int]) -> dict[int, FactRow]:
+        """By message, the fact that has superseded one of its own. A merged duplicate is no replacement."""
+        old = aliased(FactRow)
+        query = select(old.message_id, FactRow).join(old, old.superseded_by == FactRow.id)
+        rows = session.execute(query.where(old.message_id.in_(message_ids), old.text != FactRow.text))
+        return {message_id: fact for message_id, fact in rows if message_id and message_id != fact.message_id}
+
     @transaction
     def current(
         self,

@@ -1,6 +1,8 @@
 """The history that all channels share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session, aliased
@@ -67,6 +69,17 @@ class Messages(Store):
             found.insert(0, as_message(row))
             parent = row.quoted_id or row.reply_to
             row = session.get(MessageRow, parent) if parent else None
+        return found
+
+    @transaction
+    def said_next(self, session: Session, ids: Iterable[int], within: timedelta) -> dict[int, Message]:
+        """For each of these, what the same person said next, if that was soon after."""
+        found = {}
+        for row in session.scalars(select(MessageRow).where(MessageRow.id.in_(list(ids)))).all():
+            same = select(MessageRow).filter_by(kind=row.kind, role=row.role, speaker=row.speaker)
+            soon = same.where(MessageRow.id > row.id, MessageRow.time.between(row.time, row.time + within))
+            if following := session.scalar(soon.order_by(MessageRow.time, MessageRow.id).limit(1)):
+                found[row.id] = as_message(following)
         return found
 
     @transaction

@@ -63,13 +63,16 @@ async def context(services: Services, state: ChatState) -> ChatState:
     task = fill("answer", sources=notes, about="", text=state["text"], repair="")
     room = await services.model.room(Prompt(fill("persona"), history, task), parameters.answer_max_tokens)
 
+    lookups = await _lookups(services, sourced)
     situation = Situation(
         now=now,
         profile=profile,
         history=history,
         links=[url for message in window for url in _links(message)],
         last_answer=sourced.text if sourced else "",
-        last_lookups=await _lookups(services, sourced),
+        # What came from memory must not become a query.
+        last_lookups=[lookup for lookup in lookups if lookup.kind != "memory"],
+        last_recollected=next((lookup.topic for lookup in lookups if lookup.kind == "memory"), ""),
         notes=notes,
         in_view=_in_view(window, recalled),
         summary_ids=await services.memory.pages.add(_summaries(recalled)) if recalled and recalled.knowledge else [],
@@ -129,8 +132,6 @@ def _summaries(recalled: Recalled) -> list[Page]:
 
 
 async def _lookups(services: Services, answer: Message | None) -> list[Lookup]:
-    """Those that a follow-up may carry on. What came from memory must not become a query."""
     if not answer or not answer.run_id:
         return []
-    lookups = Trace.model_validate(await services.memory.runs.trace(answer.run_id)).lookups
-    return [lookup for lookup in lookups if lookup.kind != "memory"]
+    return Trace.model_validate(await services.memory.runs.trace(answer.run_id)).lookups

@@ -7,7 +7,7 @@ import re
 from core.errors import ModelError, SilentError
 from core.models import Prompt
 from core.text import shorten, words
-from nodes.planning.intent import Intent, intent_of, is_pasted, own_words, subject_of
+from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.router import Plan, Router
 from nodes.progress import announce
 from nodes.prompts import fill
@@ -47,6 +47,8 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         intent = Intent.QUESTION
     elif intent in _SETTLED and not links:
         return {"route": _SETTLED[intent]}
+    elif situation.last_recollected and not links and intent is not Intent.STATEMENT and follows_up(rest):
+        return {"route": "memory"}
 
     proposal, problem = None, state["model_problem"]
     if not problem and (not links or len(subject_of(rest)) > 2):

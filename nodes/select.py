@@ -17,7 +17,7 @@ from tools.web import normalise
 QUOTE_CHARS = 600
 ENOUGH_COVERAGE = 0.5
 CANDIDATES = 200
-_FEW_PIECES = 8
+_FEW_PIECES = 12
 _EXCERPT_SHARE = 0.3
 """Of the best score. Quote mode is not padded with passages that have nothing to do with the question."""
 

@@ -73,6 +73,8 @@ class Situation(Value, frozen=True):
     last_answer: str
     """Her last answer, if it had sources."""
     last_lookups: list[Lookup]
+    last_recollected: str = ""
+    """What her last answer was about, if it came from the owner's own words."""
     notes: str = ""
     """What memory gave for this message, as the model sees it."""
     in_view: dict[int, str] = {}

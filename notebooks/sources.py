@@ -15,7 +15,6 @@ from core.environment import read_environment
 from core.errors import InputError
 from core.parameters import Parameters
 from memory.recall import Explanation, Recalled
-from memory.recall.query import read_query
 from memory.transfer import import_file
 from nodes.services import Services
 from notebooks.questions import ByEvidence, Question, answerable
@@ -35,12 +34,7 @@ class Source:
         return await self.services.recall.gather(query, now=self.now, budget=budget, parameters=parameters)
 
     async def explain(self, query: str, budget: int | None) -> Explanation:
-        why = await self.services.recall.explain(query, now=self.now, budget=budget)
-        if read_query(query, self.now, why.speakers).small_talk:  # A real recall ends before it ranks anything.
-            why.opened = False
-            for one in why.candidates:
-                one.recalled = False
-        return why
+        return await self.services.recall.explain(query, now=self.now, budget=budget)
 
 
 @asynccontextmanager

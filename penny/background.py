@@ -24,7 +24,7 @@ class Background:
         self._task: asyncio.Task[str] | None = None
 
     async def run(self, graph: str, progress: Callable[[str], None]) -> str:
-        """The run's report. A run that was interrupted is finished first."""
+        """The run's report. If one was interrupted, it is finished in place of a new one."""
 
         def emit(event: Event) -> None:
             if isinstance(event, Status):
@@ -51,8 +51,7 @@ class Background:
 
     async def _run(self, graph: str, emit: Callable[[Event], None]) -> str:
         reports = []
-        for unfinished in [*await self._runs.unfinished(graph), None]:
-            run_id = unfinished or await self._runs.open(graph)
+        for run_id in await self._runs.unfinished(graph) or [await self._runs.open(graph)]:
             current_run.set(run_id)
             try:
                 reports.append((await self._graphs[graph].run(run_id, {}, emit))["report"])

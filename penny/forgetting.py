@@ -17,6 +17,7 @@ from memory.forgetting import Doomed, Eraser, Needle
 from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow, ProfileRow, Row, ThoughtRow
 from nodes.services import Services
 from penny.background import Background
+from penny.home import SNAPSHOTS
 from penny.turns import Turns
 
 CONFIRM_WITHIN = timedelta(minutes=10)
@@ -90,7 +91,7 @@ class Forgetter:
             # Even with no match: an earlier request may have been cut short after its rows were gone.
             await self._checkpoints.wipe()
             await asyncio.to_thread(drop_lines, self._services.settings, needle.is_in)
-            await asyncio.to_thread(shutil.rmtree, self._services.settings.penny_home / "snapshots", ignore_errors=True)
+            await asyncio.to_thread(shutil.rmtree, self._services.settings.penny_home / SNAPSHOTS, ignore_errors=True)
             await self._services.memory.database.scour()
         return found.model_copy(update={"outcome": _ERASED if doomed else _NOTHING})
 

@@ -8,6 +8,9 @@ from filelock import FileLock, Timeout
 from core.encoding import encoding_of
 from core.errors import StorageError
 
+SNAPSHOTS = "snapshots"
+"""The subfolder for copies of the database."""
+
 
 class Home:
     def __init__(self, path: Path) -> None:

@@ -16,9 +16,9 @@ from core.settings import OFF, Settings
 from memory.database import storage_error
 from memory.indexes import Progress
 from nodes.services import Services
+from penny.home import SNAPSHOTS
 from penny.wiring import open_services
 
-FOLDER = "snapshots"
 """In the data folder, where forgetting finds what a killed process left behind."""
 
 _DATABASE = "penny.db"
@@ -64,13 +64,13 @@ async def _open_in(folder: Path, environment: Mapping[str, str], clock: Clock) -
 @contextmanager
 def _folder(home: Path) -> Iterator[Path]:
     try:
-        for parent in (home, home / FOLDER):
+        for parent in (home, home / SNAPSHOTS):
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder = Path(mkdtemp(dir=home / FOLDER))
+        folder = Path(mkdtemp(dir=home / SNAPSHOTS))
         (folder / _DATABASE).touch(mode=0o600)
     except OSError as error:
         raise StorageError(
-            f"Cannot make a snapshot in {home / FOLDER}: {error.strerror}. Check the free space and the permissions."
+            f"Cannot make a snapshot in {home / SNAPSHOTS}: {error.strerror}. Check the free space and the permissions."
         ) from error
     try:
         yield folder

@@ -3,31 +3,56 @@
 import re
 
 from core.errors import InputError, TooLargeError
-from core.text import STOP_WORDS, fold
+from core.text import STOP_WORDS, fold, sentences
 
 MAX_CHARS = 2000
-_ANYWHERE_FROM = 6
-"""A shorter text must be a word of its own: forgetting Ann should not cost the annual planning."""
+_ANYWHERE_FROM = 8
+"""A shorter word must stand alone: forgetting Martin should not cost a smarting knee."""
+
+_LEAD_IN = re.compile(
+    r"^(?:(?:everything|anything|all|what)(?: (?:that )?(?:i (?:said|told you)|you know))? )?about ", re.IGNORECASE
+)
+_INSIDE_NUMBER = re.compile(r"(?<=\d)[ ,.'-](?=\d)")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 class Needle:
-    """Matches the phrase, or a sentence that has all its words. Case, accents and plurals do not matter."""
+    """Matches the phrase, or a sentence that has all its words, whatever the case, accents, plurals and punctuation."""
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_CHARS:
             raise TooLargeError(f"Give at most {MAX_CHARS:,} characters of what I should forget.")
-        self._phrase = " ".join(fold(text).strip("\"'“”‘’ ").split())
-        words = [word for word in re.findall(r"\w+", self._phrase) if word not in STOP_WORDS]
-        if not words or (len(self._phrase) < 2 and self._phrase.isascii()):
+        text = _LEAD_IN.sub("", text).strip("\"'“”‘’.! ")
+        self._phrase = " ".join(fold(text).split())
+        self._anywhere = len(self._phrase) >= _ANYWHERE_FROM or bool(_UNSPACED.search(text))
+        tokens = _TOKEN.findall(_INSIDE_NUMBER.sub("", self._phrase))
+        self._words = {_singular(token) for token in tokens if token not in STOP_WORDS}
+        # "Will" is a name, though "will" is in every other sentence.
+        self._name = re.compile(rf"\b{text}\b") if not self._words and re.fullmatch("[A-Z][a-z]{2,}", text) else None
+        if not (self._words or self._name) or (len(self._phrase) < 2 and self._phrase.isascii()):
             raise InputError("Tell me what to forget, in words that set it apart: a name, a place or a subject.")
-        self._anywhere = len(self._phrase) >= _ANYWHERE_FROM or not self._phrase.isascii()
-        self._stems = [word.removesuffix("s") if len(word) > 4 else word for word in words]
-        self._words = [re.compile(rf"(?<![^\W_]){re.escape(stem)}(?:e?s)?(?![^\W_])") for stem in self._stems]
 
     def is_in(self, text: str) -> bool:
-        text = fold(text)
-        if not all(stem in text for stem in self._stems):
+        if self._name:
+            return bool(self._name.search(text))
+        folded = fold(text)
+        joined = _INSIDE_NUMBER.sub("", folded)
+        if not all(word[:-1] in joined for word in self._words):  # Most rows end here.
             return False
-        if self._anywhere and self._phrase in " ".join(text.split()):
+        if self._anywhere and self._phrase in " ".join(folded.split()):
             return True
-        return any(all(word.search(part) for word in self._words) for part in re.split(r"[.!?]\s|\n", text))
+        return any(self._words <= _words_of(fold(sentence)) for sentence in sentences(text))
+
+
+def _words_of(text: str) -> set[str]:
+    """A number such as "07700 900123" counts both whole and in its parts."""
+    return {_singular(token) for token in _TOKEN.findall(f"{text} {_INSIDE_NUMBER.sub('', text)}")}
+
+
+def _singular(word: str) -> str:
+    return (
+        re.sub(r"(?<=\w\w)ies$", "y", word)
+        if word.endswith("ies")
+        else re.sub(r"(?<=\w{3})(?:(?<=[sxh])e)?(?<!s)s$", "", word)
+    )

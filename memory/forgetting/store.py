@@ -29,6 +29,7 @@ from memory.schema import (
 )
 
 _BATCH = 500
+_CLEARED = "Cleared, in case it held something that was later forgotten."
 _ROWID: ColumnElement[int] = literal_column("rowid")
 
 SEARCHED: dict[type[Row], tuple[str, ...]] = {
@@ -91,6 +92,8 @@ class Eraser(Store):
 
         # Any prompt may have held the text, whole, cut short or reworded, and so may any copy that a run took.
         session.execute(update(ModelCallRow).values(messages=[], response="", thinking="", error=""))
+        # The same goes for the replies to commands, which list what she knows.
+        session.execute(update(MessageRow).filter_by(kind="command", role="assistant").values(text=_CLEARED))
         session.execute(delete(PageRow).where(PageRow.kind.in_(["message", "summary"])))
         session.execute(update(RunRow).where(_among(_ROWID, doomed.rows[RunRow])).values(trace={}))
         if doomed.rows[ProfileRow]:
@@ -113,6 +116,10 @@ class Eraser(Store):
 
         messages = doomed.rows[MessageRow]
         messages |= where(MessageRow.id, MessageRow.reply_to, messages)
+        # JSON Lines do not say what a reply answers, but it follows its question.
+        after = _among(MessageRow.id, {message_id + 1 for message_id in messages})
+        unlinked = select(MessageRow.id).filter_by(kind="imported", role="assistant", reply_to=None)
+        messages |= set(session.scalars(unlinked.where(after)))
         messages |= where(CitationRow.reply_id, CitationRow.message_id, messages)
         doomed.rows[FactRow] |= where(FactRow.id, FactRow.message_id, messages)
         doomed.rows[KnowledgeRow] |= where(ReadingRow.knowledge_id, ReadingRow.message_id, messages)

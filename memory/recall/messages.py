@@ -51,7 +51,9 @@ class Ranking:
         telling = (place for place in by_support if not only_asks_back(pool.candidates[place].text))
         self._support = next((float(self._signals.support[place]) for place in telling), 0.0)
         self._floor = floor_for(query, parameters)
-        self._opened = bool(query.sweeping and (pool.period or query.speakers)) or self._support >= self._floor
+        self._opened = not query.small_talk and (
+            bool(query.sweeping and (pool.period or query.speakers)) or self._support >= self._floor
+        )
 
     def chosen(self, budget: int | None) -> list[RecalledMessage]:
         chosen: list[RecalledMessage] = []

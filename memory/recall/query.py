@@ -16,7 +16,7 @@ _ASKING = frozenset(
     terms(
         """tell told say said mention talk discuss chat ask remember recall remind know knew speak spoke happen
         conversation anything something everything thing stuff earlier ago ever us please kind type sort many much
-        since regarding"""
+        since regarding search memory"""
     )
 )
 _SMALL_TALK = frozenset(

@@ -56,7 +56,7 @@ _PLEASANTRY = _any(r"""
 _PLEASANTRY_AHEAD = re.compile(rf"{_PLEASANTRY} ")
 # "Hello Kitty" and "Penny stocks" are no greetings: one is followed by a pause, or by the start of a request.
 _GREETING = (
-    r"(?:(?:hi|hey|hello|ok(?:ay)?|so|thanks|great|good morning|penny|please|quick question)"
+    r"(?:(?:hi|hey|hello|ok(?:ay)?|so|thanks|great|good morning|penny|please|quick (?:question|one))"
     r"(?:[,.!:]+\s+|\s+(?=penny\b|please\b|wh|how\b|can\b|could\b|is\b|are\b|do|tell\b))|please ){0,4}"
 )
 _PREAMBLE = re.compile(
@@ -83,10 +83,15 @@ _WRITING = re.compile(
     """)
 )
 _WE_SPOKE = r"(?:tell|told|say|said|ask(?:ed)?|mention(?:ed)?|decided?|agreed?|discuss(?:ed)?|talk(?:ed|ing)? about)"
+_WE_DID = r"(?:choose|chose|pick(?:ed)?|settled?|plan(?:ned)?|br(?:ing|ought) up|go with|went with)"
 _OWN_PAST = re.compile(
     _any(rf"""
         \b(?:did|have|had|was|were) (?:i|we|you) (?:just |ever |already |last )?{_WE_SPOKE}\b
         \bwhat (?:i|we) (?:just )?{_WE_SPOKE}\b|^remember (?!the )|\bdo you (?:remember|recall)\b
+        \b(?:did|have|had) (?:i|we) {_WE_DID}\b|\b(?:decision|plan)s? (?:that )?(?:i|we) made\b
+        ^wh\w+ (?:s|is|was|were) our (?:decision|plan)s?\b
+        ^(?:any|some)thing i (?:told you|said)\b|^what was (?:decided|agreed) (?:about|on|for)\b|\byour memory\b
+        ^did i\b|^(?:what|which) (?:\w+ ){{1,3}}do i (?:have|own|use|drive)\b(?! to)|^recall \w+$|^remind me (?:what|wh)
         \bknow about me\b|^who am i\b|^where do i (?:live|work)\b|^(?:what|when|where|who|which \w+) did i\b
         ^(?:what|when|who|where)(?: s| is| was| are| were) my(?: \w+){{1,4}}$
     """)

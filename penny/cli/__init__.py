@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from core.errors import PennyError
+from core.errors import InputError, PennyError
 from penny import __version__
 
 app = typer.Typer(
@@ -82,9 +82,9 @@ def forget(
 
 
 @app.command("import")
-def bring(path: Path) -> None:
+def bring(path: str) -> None:
     """Import a ChatGPT or Claude export, a penny.db, or JSON Lines."""
-    _job("/api/import", path=str(path.expanduser().absolute()))
+    _job("/api/import", path=_absolute(path))
 
 
 @app.command()
@@ -94,7 +94,7 @@ def export(
 ) -> None:
     """Write everything as JSON Lines that import again."""
     file = path or output or Path(time.strftime("penny-export-%Y%m%d-%H%M%S.jsonl"))
-    _job("/api/export", path=str(file.expanduser().absolute()))
+    _job("/api/export", path=_absolute(str(file)))
 
 
 @app.command()
@@ -117,6 +117,12 @@ def synthesize(
     from penny.cli import memory
 
     memory.job("/api/synthesize", {"apply": apply, "project": project}, markdown=True)
+
+
+def _absolute(path: str) -> str:
+    if path.strip() in ("", "-"):
+        raise InputError("Give the path of a file. Standard input and output cannot serve here.")
+    return str(Path(path).expanduser().absolute())
 
 
 def _job(route: str, **body: object) -> None:

@@ -20,6 +20,13 @@ SEARCH_MAX_CHARS = 1000
 
 # A path such as /etc/hosts is no command.
 _COMMAND = re.compile(r"/(\w*)(?![\w/]|\.\w)[:,]?\s*(.*)", re.DOTALL)
+# However it is put or mistyped, such a request must not be stored with the very words that are to go.
+_FORGET = re.compile(
+    r"(?:/private )?(?:/forg[a-z]{1,4}\b:?\s*(.*)"
+    r"|(?:(?:please|can you|could you) )*forget (?!(?:about )?(?:it|that)\W*$)"
+    r"((?:about|everything|anything|all about|what (?:i|you)|my) .+?|\S+?)(?:,? please)?[.!?]*)",
+    re.IGNORECASE | re.DOTALL,
+)
 _REMEMBER = re.compile(r"(?:please )?remember(?: that|:) ([^?]+)", re.IGNORECASE)
 
 
@@ -52,6 +59,8 @@ _ALIASES = {"": "commands", "help": "commands"}
 
 def parse(text: str) -> tuple[str, str] | None:
     """A command's name and the rest, if `text` has that form."""
+    if asked := _FORGET.fullmatch(text):
+        return "forget", asked[1] or asked[2] or ""
     if text[-9:].lower().strip() == "/private" and not text.startswith("/"):  # Said as an afterthought.
         return "private", text[:-8].strip()
     if asked := _REMEMBER.fullmatch(text):

@@ -88,10 +88,10 @@ async def test_a_model_that_hangs_is_waited_for_once(penny):
     penny.publish("Skerry lighthouse", *LIGHTHOUSE)
     penny.model.script = lambda _: penny.model.hang() or ""
 
-    text = await penny.say(QUESTION)
+    reply = await penny.ask(QUESTION)
 
-    assert "41 metres" in text and "LLM_TIMEOUT" in text
-    assert len(penny.model.chats) == 1
+    assert "41 metres" in reply["text"] and "LLM_TIMEOUT" in reply["text"]
+    assert [call.purpose for call in await penny.memory.runs.calls(reply["run_id"])] == ["plan"]
 
 
 async def test_quote_mode_keeps_to_600_characters_and_keeps_the_page_as_text(modelless):

@@ -37,6 +37,34 @@ async def test_with_no_model_she_quotes_the_owner_and_asking_twice_changes_nothi
     assert first.startswith(f"You told me on Wednesday 5 August 2026:\n\n> {NAS} [1]")
 
 
+async def test_a_correction_comes_first_and_the_old_words_are_marked(modelless):
+    await modelless.say(NAS)
+    await modelless.say("Actually I got that wrong, it's a QNAP.")
+
+    text = await modelless.say("What did I tell you about my NAS?")
+
+    assert text.index("QNAP") < text.index("updated it later") < text.index("Synology")
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Anything I told you about Ingrid?",
+        "Hey Penny, quick one: what did I tell you about Ingrid?",
+        "Did I bring up Ingrid?",
+        "Search your memory for Ingrid",
+        "What did I tell you about Ingrid in 2019?",
+    ],
+)
+async def test_a_question_about_the_past_and_its_follow_up_stay_at_home(modelless, asked):
+    await modelless.say("My sister Ingrid lives in Tromsø.")
+
+    first, second = await modelless.say(asked), await modelless.say("Where does she live?")
+
+    assert "Tromsø" in first and "Tromsø" in second and ("other days" in first) == ("2019" in asked)
+    assert not modelless.sent_out
+
+
 async def test_her_own_guess_never_comes_back_as_the_owners_words(penny):
     penny.model.queue("Hi! I bet your dog is called Biscuit.")
     await penny.say("hello")

@@ -1,6 +1,7 @@
 """After `/forget`, the text is in no byte that she keeps."""
 
 import asyncio
+import json
 import threading
 
 import pytest
@@ -64,6 +65,23 @@ async def test_a_reply_that_echoes_a_forgotten_message_goes_with_it(penny):
     assert [message["text"] for message in await penny.history()] == ["I feel uneasy"]
 
 
+async def test_asked_in_plain_words_she_also_forgets_listings_and_imported_replies(penny, home, tmp_path):
+    lines = [("user", f"I caught {SECRET} fever"), ("assistant", "Take flumazolin."), ("user", "Thanks, unrelated")]
+    past = tmp_path / "past.jsonl"
+    past.write_text("\n".join(json.dumps({"time": "2026-01-02", "role": role, "text": text}) for role, text in lines))
+    await penny.api.post("/api/import", json={"path": str(past)})
+    await penny.start(LLM_API_URL="none")
+    await penny.say(f"I met {SECRET.title()}. We stayed at the Ritzleigh hotel.")
+    await penny.say("What did I tell you about the hotel?")
+    assert "Ritzleigh" in await penny.say("/why")
+
+    await penny.say(f"Please forget what I said about {SECRET}.")
+    await penny.say("/forget yes")
+
+    assert not holding(home) + holding(home, "ritzleigh") + holding(home, "flumazolin")
+    assert holding(home, "unrelated")
+
+
 async def test_nothing_is_erased_without_a_fresh_yes(penny):
     await penny.say(f"I collect {SECRET}")
 
@@ -114,6 +132,14 @@ async def test_an_extraction_in_flight_does_not_bring_it_back(penny, home):
         ("zurich flat", "I like Zurich. My tyre is flat.", False),
         ("4471-9920", "code=x4471-9920", True),
         ("東京", "私は東京に住む", True),
+        ("Dr Okafor", "My therapist is Dr. Okafor", True),
+        ("07700900123", "call 07700 900123", True),
+        ("4821", "the code is A4821", True),
+        ("Martin", "I am smarting", False),
+        ("allergy", "my allergies", True),
+        ("everything about dogs", "I have a dog", True),
+        ("Will", "I will ask Will", True),
+        ("Will", "I will ask", False),
         ("50%_(", "it is 51", False),
     ],
 )

@@ -8,7 +8,8 @@ import pytest
 from core.environment import read_environment
 from core.errors import InputError, StorageError
 from memory.transfer import import_file
-from penny.snapshot import FOLDER, open_blank, open_snapshot
+from penny.home import SNAPSHOTS
+from penny.snapshot import open_blank, open_snapshot
 from tests.standins.site import Site
 
 
@@ -31,13 +32,13 @@ async def test_a_snapshot_of_a_running_penny_goes_its_own_way_and_leaves_nothing
         await copy.memory.parameters.set("RECALL_WORDS_WEIGHT", "7")
 
         assert await recalled(copy, "my kayak") == ["My kayak is green."]
-        [folder] = (home / FOLDER).iterdir()
+        [folder] = (home / SNAPSHOTS).iterdir()
         modes = [stat.S_IMODE(one.stat().st_mode) for one in (folder.parent, folder, copy.memory.database.path)]
         assert modes == [0o700, 0o700, 0o600]
 
     await modelless.memory.parameters.load()
     assert modelless.memory.parameters.origin("RECALL_WORDS_WEIGHT") == "default"
-    assert not (home / FOLDER).exists()
+    assert not (home / SNAPSHOTS).exists()
 
 
 async def test_a_snapshot_asks_the_embedding_server_and_no_other_service(penny, home, clock, tmp_path):
@@ -71,8 +72,8 @@ async def test_closing_one_snapshot_spares_another_and_one_that_was_deleted_clos
         with pytest.raises(ZeroDivisionError):
             async with open_blank(read_environment(), clock):
                 raise ZeroDivisionError
-        assert list((home / FOLDER).iterdir()) == [first.settings.penny_home]
-        shutil.rmtree(home / FOLDER)
+        assert list((home / SNAPSHOTS).iterdir()) == [first.settings.penny_home]
+        shutil.rmtree(home / SNAPSHOTS)
 
     assert not list(home.iterdir())
 
@@ -87,4 +88,4 @@ async def test_a_missing_or_damaged_database_is_named(home, clock):
     with pytest.raises(StorageError, match="Restore it from a copy"):
         async with open_snapshot(read_environment(), clock):
             pass
-    assert not (home / FOLDER).exists()
+    assert not (home / SNAPSHOTS).exists()
