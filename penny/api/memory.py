@@ -8,11 +8,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from core.messages import checked_text
+from memory.indexes import Progress
 from memory.recall import Recalled
 from memory.transfer import export, import_file
 from nodes.history.synthesis import synthesize
 from penny.api.dependencies import ThePenny
-from penny.api.streams import Progress, job
+from penny.api.streams import job
 from penny.forgetting import Forgotten
 from tools.web import normalise
 

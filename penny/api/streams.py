@@ -7,8 +7,7 @@ from fastapi.responses import StreamingResponse
 
 from core.errors import PennyError
 from core.messages import Done, Event, Failed, Status
-
-Progress = Callable[[str], None]
+from memory.indexes import Progress
 
 
 def streamed(events: AsyncIterator[Event]) -> StreamingResponse:

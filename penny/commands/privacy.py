@@ -1,11 +1,10 @@
 """`/privacy`: the ledger of what was sent, and to whom."""
 
 from datetime import timedelta
-from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from core.errors import InputError
 from core.markup import escape
+from core.models.endpoint import is_loopback
 from core.records import Purpose
 from core.text import shorten
 from memory.ledger import Recipient
@@ -36,7 +35,7 @@ async def _run(call: Call) -> str:
     now = call.services.local_time(await memory.profile.get())
     since = now - timedelta(days=int(typed))
     recipients = await memory.ledger.recipients(since)
-    here = [recipient for recipient in recipients if _is_this_machine(recipient.host)]
+    here = [recipient for recipient in recipients if is_loopback(f"//{recipient.host}")]
     away = [recipient for recipient in recipients if recipient not in here]
 
     if away:
@@ -61,14 +60,6 @@ def _listed(recipients: list[Recipient]) -> str:
     ordered = sorted(recipients, key=lambda recipient: recipient.purpose == "page")
     lines = [f"- {escape(each.host)}: {_GIVEN[each.purpose]} ({each.requests:,})" for each in ordered[: 2 * _SHOWN]]
     return "\n".join(lines + [f"- and {len(ordered) - len(lines):,} more sites"] * (len(ordered) > len(lines)))
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        name = host if host == "::1" else urlsplit(f"//{host}").hostname or ""
-        return name == "localhost" or ip_address(name).is_loopback
-    except ValueError:
-        return False
 
 
 PRIVACY = Command("privacy", "[DAYS]", "Show what left this machine, and to whom.", _run)
