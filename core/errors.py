@@ -43,3 +43,7 @@ class FetchError(PennyError):
 
 class RefusedError(FetchError):
     """A guard forbids that address."""
+
+
+class SpentError(PennyError):
+    """Today's budget for background work is used up."""

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from core.errors import InputError
+from core.hours import spelt_out
 from core.settings import explain
 from core.text import shorten
+
+_YEAR = 365 * 86_400
 
 
 class Parameters(BaseModel):
@@ -67,6 +70,55 @@ class Parameters(BaseModel):
     """Share of words at which two topics are one."""
     preference_mention_threshold: Annotated[int, Field(title="History", ge=1, le=1000)] = 2
     """Mentions before she acts on a preference that she inferred."""
+    history_interval: Annotated[float, Field(title="History", gt=0, le=_YEAR)] = 900
+    """Seconds between history runs."""
+
+    idle_seconds: Annotated[float, Field(title="Background", gt=0, le=_YEAR)] = 60
+    """Quiet after which background work may start."""
+    background_daily_model_calls: Annotated[int, Field(title="Background", ge=0, le=1_000_000)] = 300
+    """Model calls a day that she makes by herself. 0 turns background work off."""
+    background_daily_searches: Annotated[int, Field(title="Background", ge=0, le=1_000_000)] = 40
+    """Searches a day that she makes by herself. 0 turns thinking off."""
+    background_on_battery: Annotated[bool, Field(title="Background")] = False
+    """Whether background work goes on while the machine runs on its battery."""
+    background_max_cpu_percent: Annotated[float, Field(title="Background", gt=0, le=100)] = 90
+    """Use of all cores above which no background work starts."""
+
+    inner_monologue_interval: Annotated[float, Field(title="Thinking", gt=0, le=_YEAR)] = 1200
+    """Seconds between thinking runs."""
+    inner_monologue_max_queries: Annotated[int, Field(title="Thinking", ge=1, le=10)] = 3
+    """Queries in one thinking run."""
+    inner_monologue_max_steps: Annotated[int, Field(title="Thinking", ge=1, le=100)] = 5
+    """Steps for one thought, counted as for a reply."""
+    free_thinking_probability: Annotated[float, Field(title="Thinking", ge=0, le=1)] = 0.2
+    """Share of thinking runs that explore freely."""
+    max_unnotified_thoughts: Annotated[int, Field(title="Thinking", ge=1, le=10_000)] = 20
+    """Unsent thoughts at which thinking stops."""
+    thought_dedup_embedding_threshold: Annotated[float, Field(title="Thinking", gt=0, le=1)] = 0.7
+    """Cosine to an earlier thought that makes a thought a repeat."""
+    thought_dedup_tcr_threshold: Annotated[float, Field(title="Thinking", gt=0, le=1)] = 0.5
+    """Share of title words that makes a thought a repeat."""
+    think_about_private_matters: Annotated[bool, Field(title="Thinking")] = False
+    """Whether open threads and imported chats may seed a search."""
+
+    notify_check_interval: Annotated[float, Field(title="Notify", gt=0, le=_YEAR)] = 300
+    """Seconds between notify runs."""
+    notify_candidates: Annotated[int, Field(title="Notify", ge=1, le=100)] = 5
+    """Thoughts on the shortlist."""
+    notify_cooldown_min: Annotated[float, Field(title="Notify", gt=0, le=_YEAR)] = 600
+    """Seconds between unprompted messages. It doubles with each one that is ignored."""
+    notify_cooldown_max: Annotated[float, Field(title="Notify", gt=0, le=_YEAR)] = 604_800
+    """Longest that this gap grows."""
+    notify_daily_cap: Annotated[int, Field(title="Notify", ge=0, le=1000)] = 3
+    """Thoughts and check-ins that she sends in a day."""
+    notify_channel: Annotated[Literal["last", "terminal", "api"], BeforeValidator(str.lower), Field(title="Notify")] = (
+        "last"
+    )
+    """Where unprompted messages go. `last`: where you last wrote."""
+    quiet_hours: Annotated[str, AfterValidator(spelt_out), Field(title="Notify")] = "22:00-08:00"
+    """Local hours in which she sends no thought or check-in, or `none`."""
+    check_in_days: Annotated[float, Field(title="Notify", ge=0, le=365)] = 7
+    """Days between check-ins. 0: never."""
 
     run_log_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 30
     """Days for which runs, their model calls and the pages that they read are kept."""
@@ -83,7 +135,9 @@ class Parameters(BaseModel):
 
     def value(self, name: str) -> str:
         value = getattr(self, name.lower())
-        return f"{value:g}" if isinstance(value, float) else str(value)
+        if isinstance(value, bool):
+            return str(value).lower()
+        return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 DECLARED = {name.upper(): field for name, field in Parameters.model_fields.items()}

@@ -14,8 +14,10 @@ from nodes.recollect import recollect
 from nodes.search import search
 from nodes.select import select
 from nodes.services import Services
-from nodes.state import ChatInput, ChatState
+from nodes.state import STORED_TYPES, ChatInput, ChatState
 from nodes.verify import verify
+
+__all__ = ["STORED_TYPES", "build"]
 
 
 def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatState]:

@@ -5,14 +5,14 @@ from typing import Literal
 
 from langgraph.graph import END, START, StateGraph
 
-from nodes.history.backlog import collect, merge, report
+from nodes.history.backlog import collect, has_work, merge, report
 from nodes.history.facts import extract_facts
 from nodes.history.opinions import find_topics, judge_valence
 from nodes.history.pages import summarise_pages
 from nodes.history.state import STORED_TYPES, HistoryState
 from nodes.services import Services
 
-__all__ = ["STORED_TYPES", "build"]
+__all__ = ["STORED_TYPES", "build", "has_work"]
 
 
 def build(services: Services) -> StateGraph[HistoryState]:

@@ -10,10 +10,8 @@ from sqlalchemy.orm import Session
 from core.errors import InputError
 from core.messages import Answer, Reply
 from memory.database import Store, transaction
-from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, OutboxRow, ProfileRow, RunRow
-
-CONFIRMED_BY_HISTORY = {"api"}
-"""Channels for which being in the history is delivery."""
+from memory.outbox import post
+from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,8 @@ class Result:
     """The question that this answers, if that is an earlier one which waited for the profile."""
     rests_on: Collection[int] = ()
     """Earlier messages that the answer draws on."""
+    thought_id: int | None = None
+    """The thought that the answer carries."""
 
 
 class Inbox(Store):
@@ -99,27 +99,23 @@ class Inbox(Store):
         """One transaction stores the reply and takes the message out of the inbox, so it is answered exactly once."""
         if not session.execute(delete(InboxRow).filter_by(message_id=message.id).returning(InboxRow.message_id)).all():
             return
-        row = MessageRow(
+        cancelled = result.outcome == "cancelled"
+        row = post(
+            session,
+            result.answer,
             channel=message.channel,
-            role="assistant",
-            origin="penny",
-            kind=result.kind,
-            text=result.answer.text,
-            sources=[source.model_dump(mode="json") for source in result.answer.sources],
-            time=self.clock.now(),
-            reply_to=result.question_id or message.id,
             run_id=message.run_id,
+            time=self.clock.now(),
+            kind=result.kind,
+            reply_to=result.question_id or message.id,
+            thought_id=result.thought_id,
+            deliver=not cancelled,
         )
-        session.add(row)
-        session.flush()
         drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(result.rests_on))).all()
         session.add_all(CitationRow(reply_id=row.id, message_id=message_id) for message_id in drawn_on)
-        in_conversation, cancelled = message.channel not in CONFIRMED_BY_HISTORY, result.outcome == "cancelled"
-        if in_conversation and not cancelled:
-            session.add(OutboxRow(message_id=row.id))
         if run := session.get(RunRow, message.run_id):
             run.finished, run.outcome = row.time, result.outcome
-        if result.question_id or (in_conversation and cancelled):
+        if result.question_id or (cancelled and message.channel != "api"):
             session.execute(update(ProfileRow).values(waiting_id=None))
 
     @transaction

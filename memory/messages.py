@@ -14,8 +14,13 @@ from memory.schema import MessageKind, MessageRow
 
 @dataclass(frozen=True)
 class Exchange:
-    question: Message
+    question: Message | None
+    """None if she spoke unasked."""
     answer: Message
+
+    @property
+    def messages(self) -> list[Message]:
+        return [self.question, self.answer] if self.question else [self.answer]
 
 
 def as_message(row: MessageRow) -> Message:
@@ -48,17 +53,18 @@ class Messages(Store):
 
     @transaction
     def exchanges(self, session: Session, limit: int, *, private: bool) -> list[Exchange]:
-        """The latest questions with their answers, oldest first."""
-        kinds: list[MessageKind] = ["chat", "private"] if private else ["chat"]
+        """What she said last, each with the question that it answered. Oldest first."""
+        kinds: list[MessageKind] = ["chat", "unprompted", "private"] if private else ["chat", "unprompted"]
         question = aliased(MessageRow)
         rows = session.execute(
             select(question, MessageRow)
-            .join(question, MessageRow.reply_to == question.id)
-            .where(MessageRow.kind.in_(kinds))
+            .select_from(MessageRow)
+            .outerjoin(question, MessageRow.reply_to == question.id)
+            .where(MessageRow.kind.in_(kinds), MessageRow.role == "assistant")
             .order_by(MessageRow.time.desc(), MessageRow.id.desc())
             .limit(limit)
         )
-        return [Exchange(as_message(asked), as_message(answer)) for asked, answer in rows][::-1]
+        return [Exchange(as_message(asked) if asked else None, as_message(answer)) for asked, answer in rows][::-1]
 
     @transaction
     def thread(self, session: Session, last_id: int, limit: int, *, private: bool) -> list[Message]:

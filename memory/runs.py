@@ -1,16 +1,18 @@
 """The run log: what each run did, and every model call that it made."""
 
+from collections.abc import Collection
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from core.budget import Expense
 from core.records import ModelCall, current_run
 from memory.database import Store, transaction
-from memory.schema import ModelCallRow, RunRow
+from memory.schema import LedgerRow, ModelCallRow, RunRow
 
 
 class Runs(Store):
@@ -31,6 +33,20 @@ class Runs(Store):
     def unfinished(self, session: Session, graph: str | None = None) -> list[str]:
         query = select(RunRow.id).where(RunRow.finished.is_(None)).order_by(RunRow.started)
         return list(session.scalars(query.filter_by(graph=graph) if graph else query))
+
+    @transaction
+    def latest(self, session: Session, graph: str) -> RunRow | None:
+        """The last finished run."""
+        query = select(RunRow).filter_by(graph=graph).where(RunRow.finished.is_not(None))
+        return session.scalar(query.order_by(RunRow.started.desc()).limit(1))
+
+    @transaction
+    def spent(self, session: Session, graphs: Collection[str], since: datetime) -> dict[Expense, int]:
+        runs = select(RunRow.id).where(RunRow.graph.in_(graphs), func.coalesce(RunRow.finished, since) >= since)
+        calls = select(func.count()).where(ModelCallRow.run_id.in_(runs), ModelCallRow.time >= since)
+        sent = select(func.count()).where(LedgerRow.run_id.in_(runs), LedgerRow.time >= since)
+        searches = sent.where(LedgerRow.purpose == "search")
+        return {"model calls": session.scalar(calls) or 0, "searches": session.scalar(searches) or 0}
 
     @transaction
     def calls(self, session: Session, run_id: str) -> list[ModelCallRow]:

@@ -13,6 +13,7 @@ from memory.inbox import Inbox
 from memory.knowledge import Knowledge
 from memory.ledger import PrivacyLedger
 from memory.messages import Messages
+from memory.notices import Notices
 from memory.outbox import Outbox
 from memory.pages import Pages
 from memory.parameters import ParameterStore
@@ -20,6 +21,8 @@ from memory.preferences import Preferences
 from memory.profile import Profiles
 from memory.reactions import Reactions
 from memory.runs import Runs
+from memory.schedules import Schedules
+from memory.thoughts import Thoughts
 
 
 class Memory:
@@ -35,6 +38,9 @@ class Memory:
         self.knowledge = Knowledge(database, clock)
         self.reactions = Reactions(database, clock)
         self.backlog = Backlog(database, clock)
+        self.thoughts = Thoughts(database, clock)
+        self.notices = Notices(database, clock)
+        self.schedules = Schedules(database, clock)
         self.ledger = PrivacyLedger(database, clock)
         self.profile = Profiles(database, clock)
         self.parameters = ParameterStore(database, clock, environment)

@@ -23,6 +23,7 @@ HISTORY_SHARE = 0.25
 MESSAGE_MAX_CHARS = 2000
 FOLLOW_UP_WITHIN = timedelta(hours=12)
 _STRIDE = 8
+_UNASKED = 2
 _SOURCE_TAG_TOKENS = 150
 
 _CITATION = re.compile(r" ?(?<!\\)\[\d{1,2}\]")
@@ -48,9 +49,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
         thread := await services.memory.messages.thread(quoted, parameters.message_context_limit, private=private)
     ):
         window, sourced = thread, next((message for message in reversed(thread) if message.sources), None)
-    history = [_turn(message) for message in window]
-    if history and history[0].role == "assistant":
-        history.insert(0, Turn("user", "…"))
+    history = _alternating(window)
 
     recalled = None
     if intent_of(state["text"]) not in (Intent.SMALL_TALK, Intent.OWN_PAST, Intent.SUMS):
@@ -94,8 +93,10 @@ def recent(exchanges: Sequence[Exchange], tokens: int) -> list[Message]:
     all again. So the start moves in strides, and stays put in between.
     """
     kept: list[Exchange] = []
+    # Of what she said unasked, only the latest may still be taken up. A day of it would crowd out the conversation.
+    exchanges = [each for each in exchanges[:-_UNASKED] if each.question] + list(exchanges[-_UNASKED:])
     for exchange in reversed(exchanges):
-        tokens -= sum(count_tokens(_turn(message).text) for message in (exchange.question, exchange.answer))
+        tokens -= sum(count_tokens(_turn(message).text) for message in exchange.messages)
         if tokens < 0 and kept:
             break
         kept.insert(0, exchange)
@@ -103,7 +104,17 @@ def recent(exchanges: Sequence[Exchange], tokens: int) -> list[Message]:
         strides = [exchange.answer.id // _STRIDE for exchange in kept[: len(kept) // 2 + 1]]
         start = next((index for index, (a, b) in enumerate(pairwise(strides), 1) if a != b), 0)
         kept = kept[start:]
-    return [message for exchange in kept for message in (exchange.question, exchange.answer)]
+    return [message for exchange in kept for message in exchange.messages]
+
+
+def _alternating(window: Sequence[Message]) -> list[Turn]:
+    """Many chat templates refuse a turn of hers that follows none of the owner's."""
+    turns: list[Turn] = []
+    for message in window:
+        if message.role == "assistant" and (not turns or turns[-1].role == "assistant"):
+            turns.append(Turn("user", "…"))
+        turns.append(_turn(message))
+    return turns
 
 
 def _turn(message: Message) -> Turn:

@@ -57,8 +57,8 @@ async def _told(services: Services, state: ChatState, asked: str) -> list[_Told]
     if _ABOUT_THEM.search(fold(asked)):
         return [_Told(row.message_id, row.time, row.quote) for row in await memory.facts.current(limit=MAX_SOURCES)]
     if _LAST_SAID.issuperset(terms(asked)):
-        last = await memory.messages.exchanges(1, private=private)
-        return [_Told(each.question.id, each.question.time, each.question.text) for each in last]
+        asked_last = [each.question for each in await memory.messages.exchanges(50, private=private) if each.question]
+        return [_Told(message.id, message.time, message.text) for message in asked_last[-1:]]
 
     gather = partial(
         services.recall.gather,

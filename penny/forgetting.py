@@ -3,7 +3,10 @@
 import asyncio
 import re
 import shutil
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from datetime import datetime, timedelta
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -14,11 +17,9 @@ from core.messages import Answer, checked_text
 from core.text import shorten
 from memory.checkpoints import Checkpoints
 from memory.forgetting import Doomed, Eraser, Needle
-from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow, ProfileRow, Row, ThoughtRow
+from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow, ProfileRow, Row, ScheduleRow, ThoughtRow
 from nodes.services import Services
-from penny.background import Background
 from penny.home import SNAPSHOTS
-from penny.turns import Turns
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 _SHOWN = 8
@@ -28,6 +29,7 @@ _KINDS: dict[type[Row], str] = {
     PreferenceRow: "Likes and dislikes",
     KnowledgeRow: "Page summaries",
     ThoughtRow: "Thoughts",
+    ScheduleRow: "Schedules and reminders",
     ProfileRow: "Your profile",
 }
 _NOTHING = "Nothing that I keep matches that."
@@ -43,11 +45,14 @@ class Forgotten(BaseModel):
     """Set once they are erased."""
 
 
+class Worker(Protocol):
+    def paused(self) -> AbstractAsyncContextManager[None]: ...
+
+
 class Forgetter:
-    def __init__(self, services: Services, turns: Turns, background: Background, checkpoints: Checkpoints) -> None:
+    def __init__(self, services: Services, workers: Sequence[Worker], checkpoints: Checkpoints) -> None:
         self._services = services
-        self._turns = turns
-        self._background = background
+        self._workers = workers
         self._checkpoints = checkpoints
         self._eraser = Eraser(services.memory.database, services.clock)
         self._asked: dict[str, tuple[str, datetime]] = {}
@@ -82,7 +87,9 @@ class Forgetter:
 
     async def _erase(self, needle: Needle) -> Forgotten:
         # Whatever is under way may have the text in hand. It is stopped, and starts over without it.
-        async with self._turns.paused(), self._background.paused():
+        async with AsyncExitStack() as pauses:
+            for worker in self._workers:
+                await pauses.enter_async_context(worker.paused())
             async with self._services.indexes.purging():
                 doomed = await self._eraser.find(needle)
                 found = await self._listed(doomed)

@@ -1,7 +1,7 @@
 """Hands a message to whatever answers it: a command, the first-meeting questions, or the chat graph."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from core.errors import InputError
@@ -27,10 +27,10 @@ _DECLINED = re.compile(
 
 
 class Responder:
-    def __init__(self, services: Services, chat: Runner) -> None:
+    def __init__(self, services: Services, graphs: Mapping[str, Runner]) -> None:
         self._services = services
         self._profiles = services.memory.profile
-        self._chat = chat
+        self._graphs = graphs
         self._started = services.clock.now()
 
     async def respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
@@ -40,10 +40,11 @@ class Responder:
         put_off = await self._profiles.question_put_off() if in_conversation else None
 
         if message.kind == "command":
-            said = await run_command(Call(self._services, message.text, message.id, emit, self._started))
+            call = Call(self._services, message.text, message.id, emit, self._started, message.run_id, self._graphs)
+            result = await run_command(call)
             if put_off and (await self._profiles.get()).name:
-                return await self._take_up(put_off, message, said, emit)
-            return Result(Answer(text=said), "done")
+                return await self._take_up(put_off, message, result.answer.text, emit)
+            return result
         if put_off:
             return await self._meet(put_off, message, emit)
         return await self._converse(message, emit)
@@ -73,7 +74,7 @@ class Responder:
 
     async def _converse(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
         given: ChatInput = {**_chat_input(message.text), "message_id": message.id, "quoted_id": message.quoted_id}
-        state = await self._chat.run(message.run_id, given, emit)
+        state = await self._graphs["chat"].run(message.run_id, given, emit)
         return Result(state["reply"], state["outcome"], message.kind, rests_on=state.get("rests_on", ()))
 
 

@@ -41,7 +41,7 @@ class Turns:
         self._responder = responder
         self._checkpoints = checkpoints
         self._arrived = asyncio.Event()
-        self._changed = asyncio.Condition()
+        self._bell = services.memory.outbox.bell
         self._followers: dict[asyncio.Queue[Event], str] = {}
         self._running: dict[str, asyncio.Task[Result]] = {}
         self._cancelled: set[str] = set()
@@ -87,18 +87,14 @@ class Turns:
         return True
 
     async def undelivered(self, channel: str, wait: float) -> list[Message]:
-        async with self._changed:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wait):
-                    while not self._stopping and not await self._memory.outbox.unconfirmed(channel):
-                        await self._changed.wait()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait):
+                await self._bell.until(lambda: self._has_news(channel))
         return await self._memory.outbox.unconfirmed(channel)
 
     async def drained(self) -> None:
         """Returns once no reply is being waited for."""
-        async with self._changed:
-            while {message.run_id for message in await self._memory.inbox.waiting()} & set(self._followers.values()):
-                await self._changed.wait()
+        await self._bell.until(self._is_drained)
 
     @asynccontextmanager
     async def paused(self) -> AsyncIterator[None]:
@@ -114,16 +110,14 @@ class Turns:
         for run_id in set(self._followers.values()):
             if not await self._is_waiting(run_id):
                 self._publish(run_id, await self._ending(run_id))
-        async with self._changed:
-            self._changed.notify_all()
+        self._bell.ring()
 
     async def dismiss(self) -> None:
         """Tell everyone who waits that she is stopping."""
         self._stopping = True
         for events in self._followers:
             events.put_nowait(_STOPPING)
-        async with self._changed:
-            self._changed.notify_all()
+        self._bell.ring()
 
     async def work(self) -> None:
         while True:
@@ -186,8 +180,13 @@ class Turns:
         await self._checkpoints.discard(message.run_id)
         self._publish(message.run_id, await self._ending(message.run_id))
         self._services.indexes.nudge()
-        async with self._changed:
-            self._changed.notify_all()
+        self._bell.ring()
+
+    async def _has_news(self, channel: str) -> bool:
+        return self._stopping or bool(await self._memory.outbox.unconfirmed(channel))
+
+    async def _is_drained(self) -> bool:
+        return not {message.run_id for message in await self._memory.inbox.waiting()} & set(self._followers.values())
 
     async def _is_waiting(self, run_id: str) -> bool:
         return any(message.run_id == run_id for message in await self._memory.inbox.waiting())

@@ -10,23 +10,26 @@ from core.clock import Clock
 from core.messages import Answer, Event, Replied, checked_text
 from core.models import Embedder, Model
 from core.settings import Settings
-from graphs import chat, history
+from graphs import chat, history, notify, thinking
 from memory.checkpoints import open_checkpoints
 from memory.indexes import open_indexes
 from memory.recall import Recall
 from memory.stores import open_memory
 from nodes.services import Services
-from nodes.state import STORED_TYPES
 from penny.background import Background
 from penny.commands import parse
 from penny.forgetting import Forgetter
 from penny.responder import Responder
 from penny.runner import Runner
+from penny.scheduler import Scheduler
+from penny.timetable import Timetable
 from penny.turns import Turns
 from tools.reading import Reader
 from tools.search import Search
 from tools.weather import Weather
 from tools.web import Web
+
+GRAPHS = {"chat": chat, "history": history, "thinking": thinking, "notify": notify}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Penny:
     services: Services
     turns: Turns
     background: Background
+    scheduler: Scheduler
     forgetter: Forgetter
 
     async def hear(
@@ -41,10 +45,12 @@ class Penny:
     ) -> AsyncIterator[Event]:
         """Take in a message. The events that follow end with its reply."""
         text = checked_text(text)
-        match parse(text):
-            case ("forget", rest):
-                return _at_once(await self.forgetter.command(channel, rest))
-        return self.turns.follow(await self.turns.submit(channel, external_id, text, quoted_id))
+        self.scheduler.heard()
+        async with self.background.held_back():
+            match parse(text):
+                case ("forget", rest):
+                    return _at_once(await self.forgetter.command(channel, rest))
+            return self.turns.follow(await self.turns.submit(channel, external_id, text, quoted_id))
 
 
 async def _at_once(answer: Answer) -> AsyncIterator[Event]:
@@ -80,20 +86,22 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
 @asynccontextmanager
 async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Penny]:
     """A Penny who is working through her inbox. The caller holds the data folder's lock."""
+    stored_types = [kind for graph in GRAPHS.values() for kind in graph.STORED_TYPES]
     async with (
         open_services(environment, clock) as services,
-        open_checkpoints(
-            services.settings.penny_home / "checkpoints.db", (*STORED_TYPES, *history.STORED_TYPES)
-        ) as checkpoints,
+        open_checkpoints(services.settings.penny_home / "checkpoints.db", stored_types) as checkpoints,
     ):
         await checkpoints.keep_only(await services.memory.runs.unfinished())
-        responder = Responder(services, Runner(chat.build(services).compile(checkpoints)))
-        turns = Turns(services, responder, checkpoints)
-        graphs = {"history": Runner(history.build(services).compile(checkpoints))}
-        background = Background(graphs, services.memory.runs, checkpoints)
+        graphs = {name: Runner(graph.build(services).compile(checkpoints)) for name, graph in GRAPHS.items()}
+        turns = Turns(services, Responder(services, graphs), checkpoints)
+        background = Background(graphs, services.memory, checkpoints)
+        timetable = Timetable(services, graphs["chat"], checkpoints, background.held_back)
+        scheduler = Scheduler(services, background, timetable)
+        forgetter = Forgetter(services, (turns, timetable, background), checkpoints)
         tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
         try:
-            yield Penny(services, turns, background, Forgetter(services, turns, background, checkpoints))
+            async with scheduler.running():
+                yield Penny(services, turns, background, scheduler, forgetter)
         finally:
             for task in tasks:
                 task.cancel()

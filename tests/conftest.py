@@ -55,6 +55,8 @@ def configure(monkeypatch):
 
 
 class SetClock(Clock):
+    runs_by_itself = False
+
     def __init__(self):
         self.time = datetime(2026, 8, 5, 10, 0, tzinfo=UTC)  # A Wednesday.
 

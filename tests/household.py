@@ -45,6 +45,7 @@ class Household:
         home = Home(Path(environment["PENNY_HOME"]))
         assert home.take()
         holder = await self._running.enter_async_context(hold(home, environment, self.clock, any_port=False))
+        self.penny = holder.penny
         self.services, self.memory = holder.penny.services, holder.penny.services.memory
         headers = {"Authorization": f"Bearer {home.token()}"}
         client = httpx.AsyncClient(base_url=holder.address, headers=headers, timeout=60, verify=False)
@@ -52,6 +53,21 @@ class Household:
 
     async def stop(self):
         await self._running.aclose()
+
+    async def wait(self, **span):
+        """Time passes, and she does all that is then due."""
+        self.clock.advance(**span)
+        await self.penny.scheduler.catch_up()
+
+    async def run(self, graph):
+        """The report of `penny run GRAPH`."""
+        return await self.penny.background.run(graph, lambda _: None)
+
+    async def unprompted(self):
+        """Oldest first."""
+        messages = await self.history(limit=1000)
+        asked = {message["run_id"] for message in messages if message["role"] == "user"}
+        return [message for message in reversed(messages) if message["run_id"] not in asked]
 
     def publish(self, title, *paragraphs, snippet="", **article):
         """A page that every search finds."""

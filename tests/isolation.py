@@ -3,6 +3,7 @@
 import os
 import sys
 
+from core.parameters import DECLARED
 from core.settings import Settings
 
 # Stand-ins listen on ports that the system hands out. Anything lower may be a real service of the developer's.
@@ -22,12 +23,14 @@ def quiet_environment(home):
         "WEATHER_API_URL": "none",
         "EMBEDDING_ONNX_MODEL": "none",
         "TZ": "UTC",
+        "BACKGROUND_ON_BATTERY": "true",
+        "BACKGROUND_MAX_CPU_PERCENT": "100",
     }
 
 
 def inherited_settings():
     """Names in this process's environment that would steer Penny."""
-    ours = {name.upper() for name in Settings.model_fields} - {"HF_ENDPOINT"}
+    ours = {name.upper() for name in Settings.model_fields | DECLARED} - {"HF_ENDPOINT"}
     return [name for name in os.environ if name in ours or name.upper().endswith("_PROXY")]
 
 

@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar
 
+from core.budget import charge
 from core.errors import ModelError
 from core.models import failures, output, request
 from core.models.endpoint import Endpoint, host_of
@@ -95,6 +96,7 @@ class Caller:
     ) -> R:
         from core.models import client
 
+        charge("model calls")
         async with self._runtime.running(endpoint) if endpoint.built_in else nullcontext():
             await self._ledger.record(host_of(endpoint.url), endpoint.role)
             reply, started, problem = Reply(), time.monotonic(), ""

@@ -25,6 +25,7 @@ from memory.schema import (
     ReadingRow,
     Row,
     RunRow,
+    ScheduleRow,
     ThoughtRow,
 )
 
@@ -37,7 +38,8 @@ SEARCHED: dict[type[Row], tuple[str, ...]] = {
     FactRow: ("text", "subject", "reason", "quote", "project"),
     PreferenceRow: ("topic",),
     KnowledgeRow: ("summary", "title", "url"),
-    ThoughtRow: ("text", "title", "sources"),
+    ThoughtRow: ("text", "title", "sources", "image", "seed", "reflection", "withdrawn"),
+    ScheduleRow: ("task",),
     ProfileRow: ("name", "location"),
     PageRow: ("text", "structured", "title", "url", "image"),
     RunRow: ("trace",),
@@ -98,7 +100,7 @@ class Eraser(Store):
         session.execute(update(RunRow).where(_among(_ROWID, doomed.rows[RunRow])).values(trace={}))
         if doomed.rows[ProfileRow]:
             session.execute(update(ProfileRow).values(name=None, location=None, zone=None))
-        for table in (ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow):
+        for table in (ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow):
             session.execute(delete(table).where(_among(_ROWID, doomed.rows[table])))
 
     @transaction

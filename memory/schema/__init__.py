@@ -22,9 +22,11 @@ from memory.schema.learned import (
     MentionRow,
     PreferenceRow,
     ReadingRow,
-    ThoughtRow,
     Valence,
 )
+from memory.schema.notices import MuteRow, NoticeKind, NoticeRow
+from memory.schema.schedules import ScheduleKind, ScheduleRow
+from memory.schema.thoughts import SeedingRow, SeedKind, ThoughtRow
 
 __all__ = [
     "CitationRow",
@@ -37,6 +39,9 @@ __all__ = [
     "MessageKind",
     "MessageRow",
     "ModelCallRow",
+    "MuteRow",
+    "NoticeKind",
+    "NoticeRow",
     "Origin",
     "OutboxRow",
     "PageRow",
@@ -47,6 +52,10 @@ __all__ = [
     "ReadingRow",
     "Row",
     "RunRow",
+    "ScheduleKind",
+    "ScheduleRow",
+    "SeedKind",
+    "SeedingRow",
     "ThoughtRow",
     "Valence",
 ]

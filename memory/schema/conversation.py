@@ -11,9 +11,9 @@ from core.messages import Role
 from core.records import Purpose
 from memory.schema.base import Origin, Row
 
-MessageKind = Literal["chat", "private", "command", "imported"]
+MessageKind = Literal["chat", "private", "command", "imported", "unprompted"]
 """`private` turns are hidden from turns that may search. Commands and their replies are no part of the conversation.
-`imported` messages are recalled, but never answered or replayed."""
+`imported` messages are recalled, but never answered or replayed. `unprompted` ones answer no message."""
 
 
 class MessageRow(Row):

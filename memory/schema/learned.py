@@ -1,7 +1,7 @@
 """What she has learned. Each row is tied to the messages that it came from, and is forgotten with them."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
@@ -86,22 +86,3 @@ class ReadingRow(Row):
 
     knowledge_id: Mapped[int] = mapped_column(ForeignKey("knowledge.id", ondelete="CASCADE"), primary_key=True)
     message_id: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True, index=True)
-
-
-class ThoughtRow(Row):
-    """Something that she looked into by herself."""
-
-    __tablename__ = "thoughts"
-    __table_args__ = _IDS_NOT_REUSED
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    origin: Mapped[Origin]
-    title: Mapped[str]
-    text: Mapped[str]
-    sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
-    image: Mapped[str | None]
-    preference_id: Mapped[int | None] = mapped_column(ForeignKey("preferences.id", ondelete="SET NULL"), index=True)
-    time: Mapped[datetime] = mapped_column(index=True)
-    shared: Mapped[datetime | None]
-    valence: Mapped[Valence | None]
-    """What the owner made of it."""

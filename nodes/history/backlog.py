@@ -15,6 +15,12 @@ MAX_ITEMS = 2000
 _QUEUED = 20
 
 
+async def has_work(services: Services) -> bool:
+    if not (await services.memory.backlog.next(1) or await waiting_pages(services)):
+        return False
+    return not (await services.model.status()).problem
+
+
 async def collect(services: Services, state: HistoryState) -> HistoryState:
     allowance = min(services.parameters.history_message_limit, MAX_ITEMS)
     return {

@@ -109,6 +109,6 @@ async def gather(penny: ThePenny, request: Synthesize) -> StreamingResponse:
 
 
 @router.post("/run/{graph}", response_class=StreamingResponse)
-async def run(penny: ThePenny, graph: Literal["history"]) -> StreamingResponse:
+async def run(penny: ThePenny, graph: Literal["history", "thinking", "notify"]) -> StreamingResponse:
     """One background run, now."""
     return job(lambda progress: penny.background.run(graph, progress))

@@ -104,8 +104,8 @@ def reindex() -> None:
 
 
 @app.command("run")
-def run_graph(graph: Literal["history"]) -> None:
-    """Do one background run now. history learns from new messages and pages."""
+def run_graph(graph: Literal["history", "thinking", "notify"]) -> None:
+    """Do one background run now. history learns, thinking researches, and notify shares a thought."""
     _job(f"/api/run/{graph}")
 
 

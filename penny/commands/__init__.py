@@ -5,15 +5,20 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from core.errors import InputError, TooLargeError
+from core.messages import Answer
 from core.text import shorten
+from memory.inbox import Result
 from memory.schema import MessageKind
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
 from penny.commands.debug import DEBUG
 from penny.commands.learned import LEARNED
 from penny.commands.model import MODEL
+from penny.commands.mute import MUTING
 from penny.commands.privacy import PRIVACY
 from penny.commands.profile import PROFILE
+from penny.commands.schedules import SCHEDULING
+from penny.commands.thoughts import THINKING
 from penny.commands.why import WHY
 
 SEARCH_MAX_CHARS = 1000
@@ -49,7 +54,11 @@ COMMANDS = {
             PROFILE,
             Command("search", "TEXT", "Look this up, even if it sounds personal."),
             WHY,
+            Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
             *LEARNED,
+            *MUTING,
+            *SCHEDULING,
+            *THINKING,
         ),
         key=lambda command: command.name,
     )
@@ -80,7 +89,7 @@ def kind_of(text: str) -> MessageKind:
     return "command"
 
 
-async def run_command(call: Call) -> str:
+async def run_command(call: Call) -> Result:
     """`call.text` is the whole message."""
     name, rest = parse(call.text) or ("", "")
     command = _named(name)
@@ -90,7 +99,8 @@ async def run_command(call: Call) -> str:
                 f"/{name} takes at most {SEARCH_MAX_CHARS:,} characters. Give just the words to look up."
             )
         raise InputError(f"Add your message: {command.synopsis}")
-    return await command.run(replace(call, text=rest))
+    said = await command.run(replace(call, text=rest))
+    return said if isinstance(said, Result) else Result(Answer(text=said), "done")
 
 
 def _named(name: str) -> Command:

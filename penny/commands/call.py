@@ -1,11 +1,13 @@
 """What a slash command is."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from core.messages import Event
+from memory.inbox import Result
 from nodes.services import Services
+from penny.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Call:
     emit: Callable[[Event], None]
     started: datetime
     """When Penny started."""
+    run_id: str
+    graphs: Mapping[str, Runner]
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,11 @@ class Command:
     name: str
     usage: str
     summary: str
-    run: Callable[[Call], Awaitable[str]] | None = None
-    """Returns Markdown, or raises `InputError`. Without it, the command steers the chat graph or skips the inbox."""
+    run: Callable[[Call], Awaitable[str | Result]] | None = None
+    """Returns Markdown or a whole result, or raises `InputError`.
+
+    Without it, the command steers the chat graph or skips the inbox.
+    """
 
     @property
     def synopsis(self) -> str:

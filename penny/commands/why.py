@@ -41,7 +41,8 @@ async def _run(call: Call) -> str:
         "Problems": [escape(text) for text in (*(each.problem for each in trace.lookups), trace.model_problem) if text],
         "Model calls": [f"{made.purpose}: {made.outcome}, {made.seconds:.1f} s" for made in calls],
     }
-    opening = f"You said “{escape(shorten(' '.join(question.text.split()), 120))}”. {route}"
+    said = escape(shorten(" ".join((question or answer).text.split()), 120))
+    opening = f"You said “{said}”. {route}" if question else f"I said “{said}”, unasked."
     listed = (
         f"**{title}**\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in sections.items() if lines
     )

@@ -118,7 +118,7 @@ async def test_an_extraction_in_flight_does_not_bring_it_back(penny, home):
     await penny.say(f"/forget {SECRET} --yes")
     forgotten.set()
 
-    assert "Run it again" in (await learning).text
+    assert "nothing new to learn" in (await learning).text
     assert "event: done" in (await penny.api.post("/api/run/history")).text
     assert not holding(home)
 

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 
+from core.budget import charge
 from core.errors import SearchError
 from core.evidence import Hit
 from core.records import Ledger
@@ -63,6 +64,7 @@ class Search:
             return Found([], self._backends[0].name)
         outages, empty = [], []
         for backend in self._backends:
+            charge("searches")
             try:
                 if hits := await backend.find(query, recency):
                     return Found(hits, backend.name)

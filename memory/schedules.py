@@ -1,0 +1,7 @@
+"""Scheduled tasks and reminders."""
+
+from memory.database import Store
+
+
+class Schedules(Store):
+    pass

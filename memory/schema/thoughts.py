@@ -1,0 +1,58 @@
+"""What she looked into by herself."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from memory.schema.base import Origin, Row
+from memory.schema.learned import Valence
+
+SeedKind = Literal["like", "question", "free", "asked", "private"]
+"""A like, an earlier web question, free exploration, `/think`, or a private matter that the owner opened to her."""
+
+
+class ThoughtRow(Row):
+    __tablename__ = "thoughts"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    origin: Mapped[Origin]
+    title: Mapped[str]
+    text: Mapped[str]
+    """Checked Markdown that cites `sources` as `[n]`."""
+    sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
+    image: Mapped[str | None]
+    time: Mapped[datetime] = mapped_column(index=True)
+    reflection: Mapped[str] = mapped_column(server_default="")
+    """Her inner monologue. It is not checked, so it is never sent."""
+
+    seed_kind: Mapped[SeedKind] = mapped_column(server_default="free")
+    seed: Mapped[str] = mapped_column(server_default="")
+    """The topic or question that she started from."""
+    preference_id: Mapped[int | None] = mapped_column(ForeignKey("preferences.id", ondelete="SET NULL"), index=True)
+    """The like that seeded it."""
+    message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
+    """The message that seeded it."""
+
+    shared_in: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"), index=True)
+    """The message that carries it, from the moment that it enters the outbox."""
+    shared: Mapped[datetime | None]
+    """When a channel confirmed that message."""
+    withdrawn: Mapped[str | None]
+    """Why it will not be sent after all."""
+    valence: Mapped[Valence | None]
+    """What the owner made of it."""
+
+
+class SeedingRow(Row):
+    """A seed that was tried, whatever came of it. Without these, a barren one would be tried for ever."""
+
+    __tablename__ = "seedings"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[SeedKind]
+    preference_id: Mapped[int | None] = mapped_column(ForeignKey("preferences.id", ondelete="CASCADE"), index=True)
+    message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
+    time: Mapped[datetime] = mapped_column(index=True)

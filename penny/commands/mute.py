@@ -1,0 +1,3 @@
+from penny.commands.call import Command
+
+MUTING: tuple[Command, ...] = ()
