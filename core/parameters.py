@@ -76,7 +76,7 @@ class Parameters(BaseModel):
     idle_seconds: Annotated[float, Field(title="Background", gt=0, le=_YEAR)] = 60
     """Quiet after which background work may start."""
     background_daily_model_calls: Annotated[int, Field(title="Background", ge=0, le=1_000_000)] = 300
-    """Model calls a day that she makes by herself. 0 turns background work off."""
+    """Model calls a day that she makes by herself. 0 turns learning and thinking off."""
     background_daily_searches: Annotated[int, Field(title="Background", ge=0, le=1_000_000)] = 40
     """Searches a day that she makes by herself. 0 turns thinking off."""
     background_on_battery: Annotated[bool, Field(title="Background")] = False

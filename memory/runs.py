@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, func, literal_column, select, update
 from sqlalchemy.orm import Session
 
 from core.budget import Expense
@@ -30,6 +30,12 @@ class Runs(Store):
         session.execute(update(RunRow).filter_by(id=run_id).values(finished=self.clock.now(), outcome=outcome))
 
     @transaction
+    def note(self, session: Session, graph: str, trace: dict[str, Any]) -> None:
+        """Work that is over already."""
+        now = self.clock.now()
+        session.add(RunRow(id=uuid4().hex, graph=graph, started=now, finished=now, outcome="done", trace=trace))
+
+    @transaction
     def unfinished(self, session: Session, graph: str | None = None) -> list[str]:
         query = select(RunRow.id).where(RunRow.finished.is_(None)).order_by(RunRow.started)
         return list(session.scalars(query.filter_by(graph=graph) if graph else query))
@@ -38,7 +44,7 @@ class Runs(Store):
     def latest(self, session: Session, graph: str) -> RunRow | None:
         """The last finished run."""
         query = select(RunRow).filter_by(graph=graph).where(RunRow.finished.is_not(None))
-        return session.scalar(query.order_by(RunRow.started.desc()).limit(1))
+        return session.scalar(query.order_by(RunRow.started.desc(), literal_column("rowid").desc()).limit(1))
 
     @transaction
     def spent(self, session: Session, graphs: Collection[str], since: datetime) -> dict[Expense, int]:

@@ -2,16 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from core.budget import Expense, allowance
-from core.errors import PennyError, SpentError
-from core.records import current_run
+from core.errors import SpentError
 from graphs import history, notify, thinking
 from nodes.history.synthesis import synthesize
 from nodes.services import Services
@@ -98,26 +97,22 @@ class Scheduler:
 
     async def _tick(self) -> None:
         if self._round and not self._round.done():
-            if self._background.running and self._put_off is None and await on_battery(self._services.parameters):
+            if await on_battery(self._services.parameters):
                 self._round.cancel()
         elif self._is_idle() and self._passed(self._put_off, _LOOK_AGAIN) and any(map(self._is_due, JOBS)):
             self._round = asyncio.create_task(self._go_round())
 
     async def _go_round(self) -> None:
+        self._put_off = self._services.clock.now()  # It stands if the round is cut short.
+        for job in filter(self._is_due, JOBS):
+            with _contained(job.graph):
+                if not await self._try(job):
+                    return
+            # Even with no work, or a failure: or she would be back each second.
+            self._looked[job.graph] = self._services.clock.now()
         self._put_off = None
-        for job in JOBS:
-            if self._is_due(job):
-                try:
-                    if not await self._try(job):
-                        self._put_off = self._services.clock.now()
-                        return
-                except SpentError as error:
-                    log.info("%s goes on tomorrow. %s", job.graph, error)
-                except Exception as error:  # A bug costs this run, and not the ones after it.
-                    log.error("A %s run failed: %s", job.graph, error, exc_info=not isinstance(error, PennyError))
-                # Even with no work, or a failure: or she would be back each second.
-                self._looked[job.graph] = self._services.clock.now()
-        await self._synthesize_nightly()
+        with _contained("synthesize"):
+            await self._synthesize_nightly()
 
     async def _try(self, job: Job) -> bool:
         """False if it has to wait."""
@@ -127,25 +122,25 @@ class Scheduler:
             if (last and not self._passed(last.finished, self._interval(job))) or not await job.has_work(services):
                 return True
         left = await left_today(services)
-        if not all(left[expense] for expense in job.needs) or not services.parameters.background_daily_model_calls:
+        if not all(left[expense] for expense in job.needs):
             return True
-        if await on_battery(services.parameters) or await under_load(services.parameters) or not self._is_idle():
+        if not await self._may_work():
             return False
         allowance.set(left)
         return await self._background.attempt(job.graph, lambda _: None) is not None
 
     async def _synthesize_nightly(self) -> None:
-        """The report is kept for `/debug` to point to. Merging is the owner's choice."""
+        """Once after each night, if something was learned. It only reports: merging is the owner's choice."""
         services, runs = self._services, self._services.memory.runs
         now = services.local_time(await services.memory.profile.get())
         night = (now - timedelta(hours=_NIGHT_HOUR)).replace(hour=_NIGHT_HOUR, minute=0, second=0, microsecond=0)
         last, learned = await runs.latest("synthesize"), await runs.latest("history")
-        if not learned or (last and last.started >= min(night, learned.finished or night)):
-            return
-        async with self._background.paused():
-            current_run.set(run_id := await runs.open("synthesize"))
-            await runs.save_trace({"report": await synthesize(services, apply=False, project=None)})
-            await runs.close(run_id, "done")
+        if learned and (not last or last.started < min(night, learned.started)) and await self._may_work():
+            await synthesize(services, apply=False, project=None)
+
+    async def _may_work(self) -> bool:
+        parameters = self._services.parameters
+        return not (await on_battery(parameters) or await under_load(parameters)) and self._is_idle()
 
     def _is_idle(self) -> bool:
         return self._passed(self._heard, timedelta(seconds=self._services.parameters.idle_seconds))
@@ -159,3 +154,14 @@ class Scheduler:
     def _passed(self, since: datetime | None, span: timedelta) -> bool:
         """A time in the future means that the clock was put back, and nothing should wait for that."""
         return since is None or not timedelta(0) <= self._services.clock.now() - since < span
+
+
+@contextmanager
+def _contained(name: str) -> Iterator[None]:
+    """A failure costs this run, and not the ones after it."""
+    try:
+        yield
+    except SpentError as error:
+        log.info("The %s run goes on tomorrow. %s", name, error)
+    except Exception:
+        log.exception("A %s run failed", name)

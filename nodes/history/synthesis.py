@@ -41,7 +41,17 @@ async def synthesize(services: Services, *, apply: bool, project: str | None) ->
         parts = [_section("Duplicates", duplicates), outcome]
     if insights := _gathered([fact for fact in facts if fact.kind == "insight" and fact.id not in spare]):
         parts.append(_section("Insights", insights))
+    if not project:
+        await memory.runs.note("synthesize", {"duplicates": 0 if apply else len(duplicates), "insights": len(insights)})
     return "\n\n".join(parts)
+
+
+async def last_findings(services: Services) -> str:
+    """What the latest report left for the owner to decide. Only counts are kept, so that forgetting misses nothing."""
+    run = await services.memory.runs.latest("synthesize")
+    if not run or not (duplicates := run.trace["duplicates"]):
+        return ""
+    return f"When I last looked, I held {counted(duplicates, 'set')} of duplicates. `penny synthesize` shows them."
 
 
 async def _repeated_facts(services: Services, facts: list[FactRow]) -> list[list[FactRow]]:

@@ -65,6 +65,7 @@ async def forget(penny: ThePenny, request: Forget) -> Forgotten:
 async def react(penny: ThePenny, message_id: Annotated[int, Field(ge=0, lt=2**63)], reaction: Reaction) -> None:
     """`null` takes the reaction back."""
     await penny.services.memory.reactions.set(message_id, reaction.emoji)
+    penny.scheduler.heard()
 
 
 @router.post("/import", response_class=StreamingResponse)

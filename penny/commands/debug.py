@@ -11,9 +11,12 @@ from pathlib import Path
 import psutil
 
 from core.markup import escape
+from nodes.services import Services
 from penny import __version__
 from penny.commands.call import Call, Command
 from penny.commands.model import describe
+from penny.machine import on_battery
+from penny.scheduler import JOBS, left_today
 
 
 async def _run(call: Call) -> str:
@@ -31,12 +34,29 @@ async def _run(call: Call) -> str:
         "Index": await services.indexes.state(),
         "Search": ", ".join(services.search.names) or "off",
         "Channels": "terminal, API",
-        "Background": f"{behind} waiting in the inbox, {unconfirmed} in the outbox; nothing else runs",
+        "Waiting": f"{behind} in the inbox, {unconfirmed} in the outbox",
+        "Background": await _background(services),
         "Messages": f"{await services.memory.messages.count():,}",
         "Memory use": _memory_use(),
         "Data": services.settings.penny_home,
     }
     return "\n".join(f"- **{name}:** {escape(str(value))}" for name, value in facts.items())
+
+
+async def _background(services: Services) -> str:
+    runs, left = services.memory.runs, await left_today(services)
+    zone = services.local_time(await services.memory.profile.get()).tzinfo
+    states = []
+    for job in JOBS:
+        if await runs.unfinished(job.graph):
+            states.append(f"{job.graph} is waiting to go on")
+        elif last := await runs.latest(job.graph):
+            ending = "failed" if last.outcome == "failed" else "ran"
+            states.append(f"{job.graph} last {ending} on {last.started.astimezone(zone):%d %b at %H:%M}")
+        else:
+            states.append(f"{job.graph} has not run")
+    paused = " Paused while on battery." if await on_battery(services.parameters) else ""
+    return f"{'; '.join(states)}. Left today: {', '.join(f'{n:,} {name}' for name, n in left.items())}.{paused}"
 
 
 def _commit() -> str:
@@ -60,4 +80,4 @@ def _memory_use() -> str:
     return use
 
 
-DEBUG = Command("debug", "", "Show the version, uptime, model, channels and memory use.", _run)
+DEBUG = Command("debug", "", "Show the version, uptime, model, channels, background work and memory use.", _run)

@@ -10,6 +10,7 @@ from core.errors import TooLargeError
 from core.text import terms, words
 from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow
 from nodes.history.statements import project_of
+from nodes.history.synthesis import last_findings
 from nodes.history.wording import shown
 from penny.commands.call import Call
 from penny.commands.learned.notes import described
@@ -74,6 +75,8 @@ async def overview(call: Call) -> str:
 
     if not any(sections) and call.text:
         return "I know nothing that matches. `/memory` shows what there is."
+    if any(sections) and not call.text:
+        sections.append(await last_findings(call.services))
     return "\n\n".join(filter(None, sections)) or "I know nothing yet. Talk to me, or use /remember, /decide and /like."
 
 
