@@ -1,0 +1,1 @@
+"""The steps of the thinking graph, and the rules behind them. See docs/thinking.md."""
