@@ -1,21 +1,41 @@
-from langgraph.graph import START, StateGraph
-from typing_extensions import TypedDict
+"""Shares the best unsent thought, if now is a good time. Silence is the default."""
 
+from functools import partial
+from typing import Literal
+
+from langgraph.graph import START, StateGraph
+
+from nodes.notify.choosing import gate, score, shortlist
+from nodes.notify.outlook import has_work
+from nodes.notify.recheck import recheck
+from nodes.notify.sending import send
+from nodes.notify.state import STORED_TYPES, NotifyInput, NotifyState
 from nodes.services import Services
 
-STORED_TYPES: tuple[type, ...] = ()
+__all__ = ["STORED_TYPES", "build", "has_work"]
 
 
-class State(TypedDict, total=False):
-    report: str
-
-
-async def has_work(services: Services) -> bool:
-    return False
-
-
-def build(services: Services) -> StateGraph[State]:
-    graph = StateGraph(State)
-    graph.add_node("report", lambda state: {"report": ""})
-    graph.add_edge(START, "report")
+def build(services: Services) -> StateGraph[NotifyState, None, NotifyInput, NotifyState]:
+    """A run that finds at `send` that things have changed begins again, rather than act on an old decision."""
+    graph = StateGraph(NotifyState, input_schema=NotifyInput)
+    for step in (gate, shortlist, score, recheck, send):
+        graph.add_node(step.__name__, partial(step, services), input_schema=NotifyState)
+    graph.add_edge(START, "gate")
+    graph.add_conditional_edges("gate", may_speak)
+    graph.add_edge("shortlist", "score")
+    graph.add_conditional_edges("score", needs_recheck)
+    graph.add_conditional_edges("recheck", needs_recheck)
+    graph.add_conditional_edges("send", is_outdated)
     return graph
+
+
+def may_speak(state: NotifyState) -> Literal["shortlist", "__end__"]:
+    return "__end__" if state["report"] else "shortlist"
+
+
+def needs_recheck(state: NotifyState) -> Literal["recheck", "send"]:
+    return "recheck" if state["candidates"] and not state["cleared"] else "send"
+
+
+def is_outdated(state: NotifyState) -> Literal["gate", "__end__"]:
+    return "__end__" if state["report"] else "gate"

@@ -1,7 +1,158 @@
-"""The messages that she sent unasked, and the mute switch."""
+"""The messages that she sent unasked, the thoughts that wait to be, and the mute switch."""
 
-from memory.database import Store
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session, defer
+
+from core.clock import Clock
+from core.hours import DAY
+from core.messages import Answer
+from memory.database import Database, Store, transaction
+from memory.outbox import post
+from memory.rechecks import Rechecks
+from memory.schema import (
+    CitationRow,
+    FactRow,
+    MessageRow,
+    MuteRow,
+    NoticeRow,
+    OutboxRow,
+    ReactionRow,
+    ThoughtRow,
+)
+
+_SHARED_KEPT_IN_MIND = 300
+
+_WAITING = (ThoughtRow.shared_in.is_(None), ThoughtRow.shared.is_(None), ThoughtRow.withdrawn.is_(None))
+_OWNERS = (MessageRow.role == "user", MessageRow.run_id.is_not(None))
+_CONVERSING = (*_OWNERS, MessageRow.kind.in_(("chat", "private")))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """All that decides whether she may speak."""
+
+    mute: MuteRow | None = None
+    today: int = 0
+    last: datetime | None = None
+    """When the last notice reached the owner."""
+    unanswered: int = 0
+    """Notices since the owner last wrote or reacted."""
+    unconfirmed: bool = False
+    first_heard: datetime | None = None
+    last_heard: datetime | None = None
+    last_check_in: datetime | None = None
 
 
 class Notices(Store):
-    pass
+    def __init__(self, database: Database, clock: Clock) -> None:
+        super().__init__(database, clock)
+        self.rechecks = Rechecks(database, clock)
+
+    @transaction
+    def mute(self, session: Session, until: datetime | None) -> None:
+        session.merge(MuteRow(id=1, until=until))
+
+    @transaction
+    def unmute(self, session: Session) -> bool:
+        """Whether she was muted."""
+        muted = self._mute(session) is not None
+        session.execute(delete(MuteRow))
+        return muted
+
+    @transaction
+    def standing(self, session: Session, channel: str, midnight: datetime) -> Standing:
+        # What a clock that ran far ahead left behind must not silence her until then.
+        horizon = self.clock.now() + DAY
+        notices = select(NoticeRow).where(NoticeRow.time < horizon)
+        count = notices.with_only_columns(func.count(NoticeRow.id))
+        latest = notices.with_only_columns(func.max(NoticeRow.time))
+        last = session.scalar(notices.order_by(NoticeRow.time.desc(), NoticeRow.id.desc()).limit(1))
+        seen = (
+            last and last.message_id and session.scalar(select(ThoughtRow.shared).filter_by(shared_in=last.message_id))
+        )
+
+        written = select(MessageRow).where(*_CONVERSING, MessageRow.time < horizon)
+        wrote = session.scalar(written.order_by(MessageRow.id.desc()).limit(1))
+        reacted = session.scalar(select(func.max(ReactionRow.time)).where(ReactionRow.time < horizon))
+        unanswered = count
+        if wrote:
+            unanswered = unanswered.where((NoticeRow.time > wrote.time) | (NoticeRow.message_id > wrote.id))
+        if reacted:
+            unanswered = unanswered.where(NoticeRow.time > reacted)
+
+        in_outbox = select(MessageRow.id).join(OutboxRow).where(MessageRow.channel == channel)
+        return Standing(
+            mute=self._mute(session),
+            today=session.scalar(count.where(NoticeRow.time >= midnight)) or 0,
+            last=seen or (last.time if last else None),
+            unanswered=session.scalar(unanswered) or 0,
+            unconfirmed=bool(session.scalar(count.where(NoticeRow.message_id.in_(in_outbox)))),
+            first_heard=session.scalar(written.with_only_columns(MessageRow.time).order_by(MessageRow.id).limit(1)),
+            last_heard=max(filter(None, (wrote.time if wrote else None, reacted)), default=None),
+            last_check_in=session.scalar(latest.where(NoticeRow.kind == "check-in")),
+        )
+
+    @transaction
+    def waiting(self, session: Session) -> list[ThoughtRow]:
+        """Newest first, and without their pictures."""
+        query = select(ThoughtRow).options(defer(ThoughtRow.image)).where(*_WAITING)
+        return list(session.scalars(query.order_by(ThoughtRow.time.desc(), ThoughtRow.id.desc())))
+
+    @transaction
+    def shared(self, session: Session) -> list[ThoughtRow]:
+        """The latest that reached the owner, oldest first, and without their pictures."""
+        query = select(ThoughtRow).options(defer(ThoughtRow.image)).where(ThoughtRow.shared <= self.clock.now())
+        newest = query.order_by(ThoughtRow.shared.desc(), ThoughtRow.id.desc()).limit(_SHARED_KEPT_IN_MIND)
+        return list(session.scalars(newest))[::-1]
+
+    @transaction
+    def withdraw(self, session: Session, reasons: Mapping[int, str]) -> None:
+        for thought_id, reason in reasons.items():
+            session.execute(update(ThoughtRow).filter_by(id=thought_id).where(*_WAITING).values(withdrawn=reason))
+
+    @transaction
+    def last_incoming(self, session: Session) -> int:
+        """The id of the owner's last message or command."""
+        return session.scalar(select(MessageRow.id).where(*_OWNERS).order_by(MessageRow.id.desc()).limit(1)) or 0
+
+    @transaction
+    def open_thread(self, session: Session, since: datetime | None) -> FactRow | None:
+        """The newest matter that the owner left open in ordinary chat."""
+        query = select(FactRow).filter_by(kind="thread", ended=None).join(MessageRow).where(MessageRow.kind == "chat")
+        if since:
+            query = query.where(FactRow.time > since)
+        return session.scalar(query.order_by(FactRow.time.desc(), FactRow.id.desc()).limit(1))
+
+    @transaction
+    def sent_by(self, session: Session, run_id: str) -> bool:
+        return session.scalar(select(MessageRow.id).filter_by(run_id=run_id)) is not None
+
+    @transaction
+    def send(
+        self,
+        session: Session,
+        answer: Answer,
+        *,
+        channel: str,
+        run_id: str,
+        thought_id: int | None = None,
+        rests_on: int | None = None,
+    ) -> bool:
+        """A thought, or else a check-in. False if what it rests on is gone. Ring the outbox's bell after."""
+        if thought_id and not session.scalar(select(ThoughtRow.id).filter_by(id=thought_id).where(*_WAITING)):
+            return False
+        if rests_on and not session.get(MessageRow, rests_on):
+            return False
+        row = post(session, answer, channel=channel, run_id=run_id, time=self.clock.now(), thought_id=thought_id)
+        session.add(NoticeRow(kind="thought" if thought_id else "check-in", time=row.time, message_id=row.id))
+        if rests_on:
+            session.add(CitationRow(reply_id=row.id, message_id=rests_on))
+        return True
+
+    def _mute(self, session: Session) -> MuteRow | None:
+        row = session.scalar(select(MuteRow))
+        return row if row and (row.until is None or row.until > self.clock.now()) else None

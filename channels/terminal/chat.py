@@ -10,6 +10,7 @@ from prompt_toolkit.application import run_in_terminal
 
 from channels.terminal.prompt import open_prompt
 from channels.terminal.screen import ACCENT, Screen
+from core.clock import Clock
 from core.conversation import Conversation, Introduction
 from core.errors import PennyError
 from core.messages import Message
@@ -78,18 +79,13 @@ class TerminalChat:
             listening.cancel()
 
     async def _listen(self) -> None:
-        """Replies that nobody was there for, such as the one to a question asked just before a crash."""
+        """Thoughts, reminders, and replies that nobody was there for. What is being typed stays as it is."""
         while True:
             for message in await self._penny.undelivered():
                 await asyncio.shield(self._deliver(message))
 
     async def _deliver(self, message: Message) -> None:
-        def show() -> None:
-            self._screen.note("While you were away:")
-            self._screen.show(message)
-            self._screen.console.print()
-
-        await run_in_terminal(show)
+        await run_in_terminal(lambda: self._screen.show_unasked(message, Clock().now()))
         await self._confirm(message.run_id)
 
     async def _turn(self, text: str) -> None:

@@ -1,6 +1,7 @@
 """Draws replies, and a turn's progress. Where output is no terminal, it writes plain lines."""
 
 from collections.abc import AsyncIterator
+from datetime import datetime, timedelta
 from urllib.parse import quote, urlsplit
 
 from rich.console import Console, Group, RenderableType
@@ -18,6 +19,7 @@ from core.text import shorten
 ACCENT = "cyan"
 _MAX_WIDTH = 100
 _DRAFT_LINES = 12
+_JUST_NOW = timedelta(minutes=2)
 _THEME = Theme({"markdown.block_quote": "none", "markdown.code": ACCENT, "markdown.item.bullet": ACCENT})
 _LABELS = {"snippet": "search snippet", "image": "image, as a model described it", "summary": "her notes from then"}
 
@@ -44,6 +46,15 @@ class Screen:
             self.console.print(
                 _cited(source, self.console.width - 4 if self.console.is_terminal else None), soft_wrap=True
             )
+
+    def show_unasked(self, message: Message, now: datetime) -> None:
+        """Under a line of its own, so that it is not taken for a part of the last reply."""
+        sent = message.time.astimezone()
+        day = "" if sent.date() == now.astimezone().date() else f"{sent:%a} {sent.day} {sent:%b} "
+        heading = "Penny" if now - sent < _JUST_NOW else "While you were away"
+        self.console.print(Text.assemble((heading, f"bold {ACCENT}"), (f" · {day}{sent:%H:%M}", "dim")))
+        self.show(message)
+        self.console.print()
 
     async def follow(self, events: AsyncIterator[Event]) -> Replied | None:
         """Show a turn as it goes, and then its reply in place of all that."""

@@ -29,3 +29,16 @@ class MuteRow(Row):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     until: Mapped[datetime | None]
+
+
+class RecheckRow(Row):
+    """How far the owner's later messages have been read for one seed: a like, or a message."""
+
+    __tablename__ = "rechecks"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    preference_id: Mapped[int | None] = mapped_column(ForeignKey("preferences.id", ondelete="CASCADE"), index=True)
+    message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
+    read_to: Mapped[int] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
+    settled: Mapped[bool]
+    """Whether that last message ended the matter. Forgetting it opens the matter again."""

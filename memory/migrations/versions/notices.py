@@ -16,3 +16,13 @@ def upgrade() -> None:
         sa.Column("message_id", sa.Integer(), sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
     )
     op.create_table("mute", sa.Column("id", sa.Integer(), primary_key=True), sa.Column("until", sa.DateTime()))
+    op.create_table(
+        "rechecks",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("preference_id", sa.Integer(), sa.ForeignKey("preferences.id", ondelete="CASCADE"), index=True),
+        sa.Column("message_id", sa.Integer(), sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
+        sa.Column(
+            "read_to", sa.Integer(), sa.ForeignKey("messages.id", ondelete="CASCADE"), nullable=False, index=True
+        ),
+        sa.Column("settled", sa.Boolean(), nullable=False),
+    )

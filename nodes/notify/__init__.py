@@ -1,0 +1,1 @@
+"""The steps of the notify graph, and the rules behind them."""
