@@ -10,8 +10,11 @@ from sqlalchemy.orm import Session
 from core.errors import InputError
 from core.messages import Answer, Reply
 from memory.database import Store, transaction
+from memory.envelopes import Asked, enclose, route
+from memory.messages import as_message
 from memory.outbox import post
 from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow
+from memory.schema.conversation import SandboxStep
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Waiting:
     text: str
     attempts: int = 0
     quoted_id: int | None = None
+    sandbox: SandboxStep | None = None
+    """Set if it belongs to test mode."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class Inbox(Store):
         text: str,
         kind: MessageKind,
         quoted_id: int | None = None,
+        test: Asked | None = None,
     ) -> str:
         """The id of the run that answers this message. A message that came before is not stored again."""
         same = select(MessageRow.run_id).filter_by(channel=channel, external_id=external_id)
@@ -71,6 +77,8 @@ class Inbox(Store):
             run_id=run_id,
             quoted_id=quoted_id,
         )
+        if step := route(session, channel, test):
+            enclose(row, step, Answer(text=test.prompt if test else text))
         session.add(row)
         session.flush()
         session.add(InboxRow(message_id=row.id))
@@ -81,7 +89,7 @@ class Inbox(Store):
         """Oldest first."""
         rows = session.execute(select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id))
         return [
-            Waiting(row.id, row.run_id or "", row.channel, row.kind, row.text, attempts, row.quoted_id)
+            Waiting(row.id, row.run_id or "", row.channel, row.kind, _words(row), attempts, row.quoted_id, row.sandbox)
             for row, attempts in rows
         ]
 
@@ -102,7 +110,7 @@ class Inbox(Store):
         cancelled = result.outcome == "cancelled"
         row = post(
             session,
-            result.answer,
+            Answer(text="") if message.sandbox else result.answer,
             channel=message.channel,
             run_id=message.run_id,
             time=self.clock.now(),
@@ -111,14 +119,21 @@ class Inbox(Store):
             thought_id=result.thought_id,
             deliver=not cancelled,
         )
+        if message.sandbox:
+            enclose(row, message.sandbox, result.answer)
+            session.execute(update(MessageRow).filter_by(id=message.id).values(enclosed=None))
         drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(result.rests_on))).all()
         session.add_all(CitationRow(reply_id=row.id, message_id=message_id) for message_id in drawn_on)
         if run := session.get(RunRow, message.run_id):
             run.finished, run.outcome = row.time, result.outcome
-        if result.question_id or (cancelled and message.channel != "api"):
+        if result.question_id or (cancelled and message.channel != "api" and not message.sandbox):
             session.execute(update(ProfileRow).values(waiting_id=None))
 
     @transaction
     def reply(self, session: Session, run_id: str) -> Reply | None:
         row = session.scalar(select(MessageRow).filter_by(run_id=run_id, role="assistant"))
-        return Reply.model_validate(row, from_attributes=True) if row else None
+        return Reply.model_validate(as_message(row), from_attributes=True) if row else None
+
+
+def _words(row: MessageRow) -> str:
+    return str((row.enclosed or {}).get("text", "")) if row.sandbox else row.text

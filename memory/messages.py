@@ -24,7 +24,8 @@ class Exchange:
 
 
 def as_message(row: MessageRow) -> Message:
-    return Message.model_validate(row, from_attributes=True)
+    message = Message.model_validate(row, from_attributes=True)
+    return Message.model_validate(dict(message) | row.enclosed) if row.enclosed else message
 
 
 class Messages(Store):
@@ -41,6 +42,7 @@ class Messages(Store):
     ) -> list[Message]:
         """Newest first. `before` is the id of the last message on the page before."""
         query = select(MessageRow).order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(limit).offset(offset)
+        query = query.where(MessageRow.sandbox.is_(None))
         if before is not None:
             if (last := session.get(MessageRow, before)) is None:
                 return []
@@ -71,7 +73,7 @@ class Messages(Store):
         """A message and those that it answers or quotes, walked back. Oldest first."""
         found: list[Message] = []
         row = session.get(MessageRow, last_id)
-        while row and len(found) < limit and (private or row.kind != "private"):
+        while row and not row.sandbox and len(found) < limit and (private or row.kind != "private"):
             found.insert(0, as_message(row))
             parent = row.quoted_id or row.reply_to
             row = session.get(MessageRow, parent) if parent else None
@@ -90,4 +92,4 @@ class Messages(Store):
 
     @transaction
     def count(self, session: Session) -> int:
-        return session.scalar(select(func.count()).select_from(MessageRow)) or 0
+        return session.scalar(select(func.count()).where(MessageRow.sandbox.is_(None))) or 0

@@ -49,8 +49,19 @@ class Worker(Protocol):
     def paused(self) -> AbstractAsyncContextManager[None]: ...
 
 
+class Scratch(Protocol):
+    """Test mode's words. They are not worth sorting through, so forgetting anything clears them all."""
+
+    async def matches(self, needle: Needle) -> int: ...
+
+    async def clear(self) -> None: ...
+
+
 class Forgetter:
-    def __init__(self, services: Services, workers: Sequence[Worker], checkpoints: Checkpoints) -> None:
+    def __init__(
+        self, services: Services, workers: Sequence[Worker], checkpoints: Checkpoints, sandbox: Scratch | None = None
+    ) -> None:
+        self._sandbox = sandbox
         self._services = services
         self._workers = workers
         self._checkpoints = checkpoints
@@ -61,7 +72,7 @@ class Forgetter:
         needle = Needle(checked_text(text))
         if erase:
             return await asyncio.shield(self._erase(needle))
-        return await self._listed(await self._eraser.find(needle))
+        return await self._listed(await self._eraser.find(needle), needle)
 
     async def command(self, channel: str, typed: str) -> Answer:
         """`/forget TEXT` shows the matches, and `/forget yes` on the same channel then erases them."""
@@ -92,17 +103,19 @@ class Forgetter:
                 await pauses.enter_async_context(worker.paused())
             async with self._services.indexes.purging():
                 doomed = await self._eraser.find(needle)
-                found = await self._listed(doomed)
+                found = await self._listed(doomed, needle)
                 if doomed:
                     await self._eraser.erase(doomed)
             # Even with no match: an earlier request may have been cut short after its rows were gone.
             await self._checkpoints.wipe()
+            if self._sandbox:
+                await self._sandbox.clear()
             await asyncio.to_thread(drop_lines, self._services.settings, needle.is_in)
             await asyncio.to_thread(shutil.rmtree, self._services.settings.penny_home / SNAPSHOTS, ignore_errors=True)
             await self._services.memory.database.scour()
-        return found.model_copy(update={"outcome": _ERASED if doomed else _NOTHING})
+        return found.model_copy(update={"outcome": _ERASED if found.count else _NOTHING})
 
-    async def _listed(self, doomed: Doomed) -> Forgotten:
+    async def _listed(self, doomed: Doomed, needle: Needle) -> Forgotten:
         zone = self._services.local_time(await self._services.memory.profile.get()).tzinfo
         sections = []
         for table, title in _KINDS.items():
@@ -115,4 +128,6 @@ class Forgetter:
                 sections.append("\n".join([f"{title} ({count:,}):", *lines, *more]))
         if records := sum(len(rows) for table, rows in doomed.rows.items() if table not in _KINDS):
             sections.append(f"Entries in the run log and the ledger: {records:,}")
-        return Forgotten(count=len(doomed), text="\n\n".join(sections) or _NOTHING)
+        if in_test := await self._sandbox.matches(needle) if self._sandbox else 0:
+            sections.append(f"Entries in test mode, whose whole memory goes: {in_test:,}")
+        return Forgotten(count=len(doomed) + in_test, text="\n\n".join(sections) or _NOTHING)

@@ -9,7 +9,7 @@ from core.encoding import encoding_of
 from core.errors import StorageError
 
 SNAPSHOTS = "snapshots"
-"""The subfolder for copies of the database."""
+"""The subfolder for copies of the database, and for test mode's memories."""
 
 
 class Home:

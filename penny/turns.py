@@ -17,6 +17,7 @@ from memory.inbox import Result, Waiting
 from nodes.services import Services
 from penny.commands import kind_of
 from penny.responder import Responder
+from penny.sandbox import Sandbox, asked_in
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +36,11 @@ _STOPPING = Failed(
 
 
 class Turns:
-    def __init__(self, services: Services, responder: Responder, checkpoints: Checkpoints) -> None:
+    def __init__(self, services: Services, responder: Responder, sandbox: Sandbox, checkpoints: Checkpoints) -> None:
         self._services = services
         self._memory = services.memory
         self._responder = responder
+        self._sandbox = sandbox
         self._checkpoints = checkpoints
         self._arrived = asyncio.Event()
         self._bell = services.memory.outbox.bell
@@ -54,7 +56,9 @@ class Turns:
         """Store a message, and return the id of the run that answers it."""
         text = self._services.settings.redact(text)
         try:
-            return await self._memory.inbox.receive(channel, external_id, text, kind_of(text), quoted_id)
+            return await self._memory.inbox.receive(
+                channel, external_id, text, kind_of(text), quoted_id, asked_in(text)
+            )
         finally:
             self._arrived.set()
 
@@ -77,7 +81,7 @@ class Turns:
     async def cancel(self, run_id: str) -> bool:
         """Whether there was such a turn still to cancel."""
         message = next((message for message in await self._memory.inbox.waiting() if message.run_id == run_id), None)
-        if message is None:
+        if message is None or message.sandbox in ("enter", "leave"):  # The mode changed when that was stored.
             return False
         self._cancelled.add(run_id)
         if turn := self._running.get(run_id):
@@ -160,7 +164,8 @@ class Turns:
     async def _respond(self, message: Waiting) -> Result:
         current_run.set(message.run_id)
         try:
-            return await self._responder.respond(message, partial(self._publish, message.run_id))
+            responder = self._sandbox if message.sandbox else self._responder
+            return await responder.respond(message, partial(self._publish, message.run_id))
         except StorageError:
             raise
         except PennyError as error:
@@ -175,7 +180,10 @@ class Turns:
             return Result(Answer(text=escape(text)), "failed")
 
     async def _conclude(self, message: Waiting, result: Result) -> None:
+        if message.sandbox:
+            result = await self._sandbox.conclude(message, result)
         await self._memory.inbox.answer(message, result)
+        await self._sandbox.tidy(sparing=message.run_id)
         log.info("Run %s on %s: %s", message.run_id, message.channel, result.outcome)
         await self._checkpoints.discard(message.run_id)
         self._publish(message.run_id, await self._ending(message.run_id))
@@ -198,6 +206,7 @@ class Turns:
     async def _prune(self) -> None:
         if (today := self._services.clock.now().date()) != self._pruned:
             await self._memory.runs.prune(self._services.parameters.run_log_days)
+            await self._sandbox.tidy()
             self._pruned = today
 
     def _publish(self, run_id: str, event: Event) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -10,8 +10,6 @@ from core.clock import Clock
 from core.messages import Answer, Event, Replied, checked_text
 from core.models import Embedder, Model
 from core.settings import Settings
-from graphs import chat, history, notify, thinking
-from memory.checkpoints import open_checkpoints
 from memory.indexes import open_indexes
 from memory.recall import Recall
 from memory.stores import open_memory
@@ -19,8 +17,9 @@ from nodes.services import Services
 from penny.background import Background
 from penny.commands import parse
 from penny.forgetting import Forgetter
+from penny.graphs import open_graphs
 from penny.responder import Responder
-from penny.runner import Runner
+from penny.sandbox import Sandbox, SplitLog, asked_in
 from penny.scheduler import Scheduler
 from penny.timetable import Timetable
 from penny.turns import Turns
@@ -28,8 +27,6 @@ from tools.reading import Reader
 from tools.search import Search
 from tools.weather import Weather
 from tools.web import Web
-
-GRAPHS = {"chat": chat, "history": history, "thinking": thinking, "notify": notify}
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,7 @@ class Penny:
     background: Background
     scheduler: Scheduler
     forgetter: Forgetter
+    sandbox: Sandbox
 
     async def hear(
         self, channel: str, external_id: str | None, text: str, quoted_id: int | None
@@ -47,7 +45,10 @@ class Penny:
         text = checked_text(text)
         self.scheduler.heard()
         async with self.background.held_back():
-            match parse(text):
+            test = asked_in(text)
+            match parse(test.prompt if test else text):
+                case ("forget", rest) if test or await self.sandbox.is_on(channel):
+                    return _at_once(await self.sandbox.forget(channel, rest, self.turns))
                 case ("forget", rest):
                     return _at_once(await self.forgetter.command(channel, rest))
             return self.turns.follow(await self.turns.submit(channel, external_id, text, quoted_id))
@@ -64,7 +65,7 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
         memory = await stack.enter_async_context(open_memory(settings, environment, clock))
         web = Web(settings, memory.ledger)
         stack.push_async_callback(web.aclose)
-        model = Model(settings, memory.ledger, memory.runs, clock)
+        model = Model(settings, memory.ledger, SplitLog(memory.runs), clock)
         stack.push_async_callback(model.aclose)
         embedder = Embedder(settings, memory.ledger, model)
         stack.push_async_callback(embedder.aclose)
@@ -86,22 +87,20 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
 @asynccontextmanager
 async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Penny]:
     """A Penny who is working through her inbox. The caller holds the data folder's lock."""
-    stored_types = [kind for graph in GRAPHS.values() for kind in graph.STORED_TYPES]
     async with (
         open_services(environment, clock) as services,
-        open_checkpoints(services.settings.penny_home / "checkpoints.db", stored_types) as checkpoints,
+        open_graphs(services) as (graphs, checkpoints),
+        aclosing(Sandbox(services)) as sandbox,
     ):
-        await checkpoints.keep_only(await services.memory.runs.unfinished())
-        graphs = {name: Runner(graph.build(services).compile(checkpoints)) for name, graph in GRAPHS.items()}
-        turns = Turns(services, Responder(services, graphs), checkpoints)
+        turns = Turns(services, Responder(services, graphs), sandbox, checkpoints)
         background = Background(graphs, services.memory, checkpoints)
         timetable = Timetable(services, graphs["chat"], checkpoints, background.held_back)
         scheduler = Scheduler(services, background, timetable)
-        forgetter = Forgetter(services, (turns, timetable, background), checkpoints)
+        forgetter = Forgetter(services, (turns, timetable, background), checkpoints, sandbox)
         tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
         try:
             async with scheduler.running():
-                yield Penny(services, turns, background, scheduler, forgetter)
+                yield Penny(services, turns, background, scheduler, forgetter, sandbox)
         finally:
             for task in tasks:
                 task.cancel()

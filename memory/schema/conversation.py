@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from core.evidence import PageKind
@@ -15,6 +15,8 @@ MessageKind = Literal["chat", "private", "command", "imported", "unprompted"]
 """`private` turns are hidden from turns that may search. Commands and their replies are no part of the conversation.
 `imported` messages are recalled, but never answered or replayed. `unprompted` ones answer no message."""
 
+SandboxStep = Literal["enter", "turn", "leave", "once"]
+
 
 class MessageRow(Row):
     __tablename__ = "messages"
@@ -22,6 +24,7 @@ class MessageRow(Row):
     __table_args__ = (
         UniqueConstraint("channel", "external_id"),
         Index("ix_messages_kind", "kind", "time"),
+        Index("ix_messages_enclosing", "channel", sqlite_where=text("enclosed IS NOT NULL")),
         {"sqlite_autoincrement": True},
     )
 
@@ -44,6 +47,18 @@ class MessageRow(Row):
     """Its id in the file that it came from. Files may reuse ids, so its `external_id` is a fingerprint instead."""
     digested: Mapped[bool] = mapped_column(server_default=false(), index=True)
     """Whether the history graph is done with it."""
+    sandbox: Mapped[SandboxStep | None]
+    """Set on the envelope of a message in test mode."""
+    enclosed: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    """An envelope's text and sources, until they are erased."""
+
+
+class SandboxedRow(Row):
+    """A channel that is in test mode."""
+
+    __tablename__ = "sandboxed"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
 
 
 class ReactionRow(Row):

@@ -1,0 +1,113 @@
+"""`/test`."""
+
+from memory.transfer.exporting import export
+from tests.penny.test_forgetting import SECRET, holding
+
+
+async def outbox(penny):
+    return (await penny.api.get("/api/outbox", params={"channel": "terminal"})).json()["messages"]
+
+
+async def test_what_is_said_in_test_mode_stays_there_and_is_gone_after_leaving(world, home, tmp_path):
+    await world.start(LLM_EMBEDDING_MODEL="embed", LOG_LEVEL="DEBUG")
+    await world.say("My bicycle is a blue Brompton.")
+    real = await world.history()
+    assert (await world.say("/test")).startswith("[TEST] Test mode is on")
+    world.model.requests.clear()
+
+    assert (await world.say(f"My cat is called {SECRET}.", id="cat")).startswith("[TEST]")
+    await world.say("Thanks!")
+    await world.say(f"/remember the {SECRET} key is under the mat")
+    await world.say("/config MESSAGE_MAX_STEPS 2")
+
+    assert SECRET in await world.say("/memory")
+    assert "Brompton" not in str(world.model.requests)
+    assert await world.history() == real
+    assert world.services.parameters.message_max_steps != 2
+    assert SECRET not in (await world.api.get("/api/recall", params={"q": "cat key mat"})).text
+    await export(world.memory, tmp_path / "export.jsonl")
+    assert SECRET not in (tmp_path / "export.jsonl").read_text()
+    assert len(await world.memory.backlog.next(10)) == 1
+
+    assert (await world.say("/test")).startswith("Test mode is off")
+    assert await world.say(f"My cat is called {SECRET}.", id="cat") == "[TEST] That reply has been erased."
+    assert holding(home) == []
+    assert not (await world.say("Thanks!")).startswith("[TEST]")
+    await world.stop()
+
+
+async def test_one_prompt_is_answered_with_sources_and_its_search_is_in_the_real_ledger(penny, home):
+    url = penny.publish("Lake Baikal", "Lake Baikal is 1,642 metres deep. It lies in Siberia.")
+
+    reply = await penny.ask("/test How deep is Lake Baikal?", id="1")
+
+    assert reply["text"].startswith("[TEST]") and reply["sources"][0]["url"] == url
+    assert await penny.ask("/test How deep is Lake Baikal?", id="1") == reply
+    assert await penny.history() == [] and not list(home.glob("snapshots/*"))
+    assert "Baikal" in await penny.say("/test /privacy")
+    privacy = await penny.say("/privacy")
+    assert "Baikal" in privacy and not privacy.startswith("[TEST]")
+    assert "erased" in await penny.say("/test How deep is Lake Baikal?", id="1")
+
+
+async def test_the_mode_is_one_channels_switches_once_an_id_and_outlasts_a_restart(penny):
+    for _ in range(2):
+        await penny.say("/test", id="switch", channel="terminal")
+    await penny.say(f"/remember I collect {SECRET}", channel="terminal")
+    assert SECRET not in await penny.say("/memory")
+
+    await penny.start()
+
+    await penny.say("/test on", channel="terminal")
+    listed = await penny.say("/memory", channel="terminal")
+    assert listed.startswith("[TEST]") and SECRET in listed
+    waiting = [message["text"] for message in await outbox(penny)]
+    assert len(waiting) == 4 and waiting[-1] == listed
+    left = await penny.say("/test off", channel="terminal")
+    assert [message["text"] for message in await outbox(penny)] == [left]
+
+
+async def test_messages_that_queue_up_are_each_in_the_mode_that_they_were_sent_in(modelless):
+    texts = ["/remember one is real", "/test", "/remember two is not", "/test", "/remember three is real"]
+    async with modelless.penny.turns.paused():
+        runs = [await modelless.penny.turns.submit("api", None, text, None) for text in texts]
+        assert not await modelless.penny.turns.cancel(runs[1])
+
+    listed = await modelless.say("/memory")
+
+    assert "one is real" in listed and "three is real" in listed and "two is not" not in listed
+
+
+async def test_a_reminder_set_in_test_mode_never_fires(modelless):
+    await modelless.say("/test")
+    assert "move the car" in await modelless.say("/remind in 10 minutes move the car")
+
+    await modelless.wait(hours=1)
+
+    assert await modelless.history() == []
+
+
+async def test_forgetting_inside_spares_the_real_memory_and_outside_erases_the_test_memory_too(modelless, home):
+    await modelless.say("/remember I keep bees")
+    await modelless.say("/test", channel="terminal")
+    for text in ("/remember I keep bees and quokkas", f"/remember I collect {SECRET}"):
+        await modelless.say(text, channel="terminal")
+
+    assert (await modelless.say("/forget bees --yes", channel="terminal")).startswith("[TEST] Erased")
+    assert holding(home, "quokka") == [] and "bees" in await modelless.say("/memory")
+    assert "empty" in await modelless.say("/test /forget bees --yes")
+    assert "test mode" in await modelless.say(f"/forget {SECRET}")
+    assert "Erased" in await modelless.say("/forget yes")
+
+    assert holding(home) == []
+    assert (await modelless.say("/memory", channel="terminal")).startswith("[TEST]")
+
+
+async def test_a_damaged_test_memory_holds_up_nothing(modelless, home):
+    await modelless.say("/test")
+    (home / "snapshots" / "test-api").mkdir(parents=True)
+    (home / "snapshots" / "test-api" / "penny.db").write_bytes(b"no database" * 100)
+
+    assert "discards its memory" in await modelless.say("Hello")
+    assert "Test mode is off" in await modelless.say("/test")
+    assert not list(home.glob("snapshots/*"))
