@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: run install test check fix typecheck bench docs notebooks
+.PHONY: run install test check fix typecheck bench docs notebooks studio
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -31,6 +31,9 @@ bench: $(READY) ## Measure; ONLY=claims picks benchmarks
 notebooks: $(READY) ## Open the notebooks
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[notebooks]'
 	$(BIN)/jupyter lab notebooks
+
+studio: $(READY) ## Serve the graphs to LangGraph Studio, on a snapshot
+	LANGGRAPH_CLI_NO_ANALYTICS=1 $(BIN)/langgraph dev --host 127.0.0.1 --no-browser --no-reload $(ARGS)
 
 docs: $(READY) ## Write the reference tables from the code
 	$(BIN)/python -m tests.reference

@@ -19,8 +19,6 @@ from nodes.services import Services
 from penny.home import SNAPSHOTS
 from penny.wiring import open_services
 
-"""In the data folder, where forgetting finds what a killed process left behind."""
-
 _DATABASE = "penny.db"
 
 
@@ -41,6 +39,19 @@ async def open_snapshot(
 
 
 @asynccontextmanager
+async def open_rehearsal(environment: Mapping[str, str], clock: Clock, progress: Progress) -> AsyncIterator[Services]:
+    """A copy that has the owner's model and search as well. Before her first start, it is empty."""
+    settings = Settings.load(environment)
+    live = _database(settings)
+    with _folder(settings.penny_home) as folder:
+        if live.is_file():
+            await asyncio.to_thread(_copy, live, folder / _DATABASE)
+        async with open_services(_moved(environment, folder), clock) as services:
+            await services.indexes.catch_up(progress)
+            yield services
+
+
+@asynccontextmanager
 async def open_blank(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
     """An empty memory, with the owner's embedder and parameters."""
     settings = Settings.load(environment)
@@ -52,8 +63,7 @@ async def open_blank(environment: Mapping[str, str], clock: Clock) -> AsyncItera
 
 @asynccontextmanager
 async def _open_in(folder: Path, environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
-    apart = {name: value for name, value in environment.items() if name not in ("DB_PATH", "CHROMA_URL")}
-    apart |= {"PENNY_HOME": str(folder), "SEARCH_BACKENDS": OFF, "WEATHER_API_URL": OFF}
+    apart = _moved(environment, folder) | {"SEARCH_BACKENDS": OFF, "WEATHER_API_URL": OFF}
     async with open_services(apart, clock) as services:
         # The chat model goes only now, because an embedding server's address and key may be taken from it.
         settings = services.settings.model_copy(update={"llm_api_url": OFF, "llm_vision_model": None})
@@ -61,8 +71,14 @@ async def _open_in(folder: Path, environment: Mapping[str, str], clock: Clock) -
             yield replace(services, settings=settings, model=no_model)
 
 
+def _moved(environment: Mapping[str, str], folder: Path) -> dict[str, str]:
+    kept = {name: value for name, value in environment.items() if name not in ("DB_PATH", "CHROMA_URL")}
+    return kept | {"PENNY_HOME": str(folder)}
+
+
 @contextmanager
 def _folder(home: Path) -> Iterator[Path]:
+    """In the data folder, where forgetting finds what a killed process left behind."""
     try:
         for parent in (home, home / SNAPSHOTS):
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -6,8 +6,8 @@ from pydantic import SecretStr
 
 from core.parameters import DECLARED
 from core.settings import Settings
-from graphs import chat, history
 from penny.commands import COMMANDS
+from penny.graphs import GRAPHS
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 
@@ -72,7 +72,7 @@ def page():
             ["name", "default", "meaning"],
             [(f"`{name}`", default(field), field.description) for name, field in DECLARED.items()],
         ),
-        graphs="\n\n".join(map(diagram, (chat, history))),
+        graphs="\n\n".join(map(diagram, GRAPHS.values())),
     )
 
 
