@@ -1,6 +1,7 @@
 """Checks the draft against what was read, with no model call, and asks for one repair if a sentence fails."""
 
 import asyncio
+from typing import cast
 
 from core.evidence import Page
 from core.messages import Answer, Source
@@ -8,25 +9,37 @@ from nodes.answer import numbered
 from nodes.grounding import Given, review
 from nodes.progress import announce
 from nodes.services import Services
-from nodes.state import ChatState, Checked
+from nodes.state import ChatState, Checked, ResearchState
 from tools.web import urls_in
 
 _GIVEN_CHARS = 1900
 
 
+class DraftState(ResearchState, total=False):
+    """What the check works on, whichever graph it serves."""
+
+    draft: str | None
+    checked: Checked
+    repairing: bool
+
+
 async def verify(services: Services, state: ChatState) -> ChatState:
+    earlier = state["situation"].last_answer if state["route"] == "earlier" else ""
+    said = f"{earlier[:_GIVEN_CHARS]}\n{state['text'][-_GIVEN_CHARS:]}"
+    return cast("ChatState", await verify_draft(services, state, said, known_links(state)))
+
+
+async def verify_draft(
+    services: Services, state: DraftState, said: str = "", links: frozenset[str] = frozenset()
+) -> DraftState:
+    """`said` and `links` are what the conversation gives, apart from the pages."""
     if not (draft := state["draft"]):
         return {"repairing": False}
     announce("Checking…")
     page_ids = numbered(state.get("evidence", []))
     stored = await services.memory.pages.get(page_ids.values())
     pages = {number: stored[page_id] for number, page_id in page_ids.items()}
-    earlier = state["situation"].last_answer if state["route"] == "earlier" else ""
-    given = Given(
-        text=f"{earlier[:_GIVEN_CHARS]}\n{state['text'][-_GIVEN_CHARS:]}",
-        today=state["today"],
-        links=known_links(state) | {page.url for page in pages.values()},
-    )
+    given = Given(text=said, today=state["today"], links=links | {page.url for page in pages.values()})
     checked = await asyncio.to_thread(check_draft, draft, pages, given)
 
     if state.get("repairing"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, delete, func, literal_column, select, update
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, delete, func, literal_column, select, union, update
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
@@ -26,6 +26,7 @@ from memory.schema import (
     Row,
     RunRow,
     ScheduleRow,
+    SeedingRow,
     ThoughtRow,
 )
 
@@ -83,7 +84,7 @@ class Eraser(Store):
     @transaction
     def erase(self, session: Session, doomed: Doomed) -> None:
         messages = doomed.rows[MessageRow]
-        runs = select(MessageRow.run_id).where(_among(MessageRow.id, messages))
+        runs = union(*_research(doomed), select(MessageRow.run_id).where(_among(MessageRow.id, messages)))
         session.execute(delete(LedgerRow).where(LedgerRow.run_id.in_(runs)))
         session.execute(delete(RunRow).where(RunRow.id.in_(runs)))
         lost = select(func.count()).where(
@@ -128,7 +129,29 @@ class Eraser(Store):
         # A preference stays if another message shows it too.
         elsewhere = session.scalars(select(MentionRow.preference_id).where(~_among(MentionRow.message_id, messages)))
         doomed.rows[PreferenceRow] |= where(MentionRow.preference_id, MentionRow.message_id, messages) - set(elsewhere)
-        doomed.rows[ThoughtRow] |= where(ThoughtRow.id, ThoughtRow.preference_id, doomed.rows[PreferenceRow])
+
+        thoughts = doomed.rows[ThoughtRow]
+        thoughts |= where(ThoughtRow.id, ThoughtRow.preference_id, doomed.rows[PreferenceRow])
+        thoughts |= where(ThoughtRow.id, ThoughtRow.message_id, messages)
+        thoughts |= where(ThoughtRow.id, ThoughtRow.shared_in, messages)
+        carried = select(MessageRow.id).join(ThoughtRow, ThoughtRow.shared_in == MessageRow.id)
+        carriers = set(session.scalars(carried.where(_among(ThoughtRow.id, thoughts))))
+        messages |= carriers | where(CitationRow.reply_id, CitationRow.message_id, carriers)
+        # A summary stays if the page was also read for a message.
+        read = select(PageRow).where(PageRow.run_id.in_(union(*_research(doomed)))).subquery()
+        summarised = KnowledgeRow.url.in_(select(read.c.url)) | KnowledgeRow.title.in_(select(read.c.title))
+        unasked = KnowledgeRow.id.not_in(select(ReadingRow.knowledge_id))
+        doomed.rows[KnowledgeRow] |= set(session.scalars(select(KnowledgeRow.id).where(summarised, unasked)))
+
+
+def _research(doomed: Doomed) -> list[Select[Any]]:
+    """The runs behind the doomed thoughts, and those that tried a doomed seed in vain."""
+    likes, messages = doomed.rows[PreferenceRow], doomed.rows[MessageRow]
+    seeded = _among(SeedingRow.preference_id, likes) | _among(SeedingRow.message_id, messages)
+    return [
+        select(ThoughtRow.run_id).where(_among(ThoughtRow.id, doomed.rows[ThoughtRow])),
+        select(SeedingRow.run_id).where(seeded),
+    ]
 
 
 def _among(column: SQLColumnExpression[Any], ids: set[int]) -> ColumnElement[bool]:

@@ -43,6 +43,12 @@ def unpacked(blobs: Sequence[bytes]) -> Vectors:
     return flat.reshape(len(blobs), -1 if blobs else 0)
 
 
+def stored(session: Session, kind: Kind) -> dict[int, Vectors]:
+    """Every vector of one kind, by its row's id."""
+    rows = sql(session, "SELECT id, vector FROM index_entries WHERE kind = ? AND vector IS NOT NULL", kind)
+    return dict(zip((row.id for row in rows), unpacked([row.vector for row in rows]), strict=True))
+
+
 def enter(session: Session, kind: Kind, rows: list[tuple[int, bool, str | None]]) -> None:
     statement = f"REPLACE INTO index_entries (kind, stage, id, private, speaker) VALUES ('{kind}', 'new', ?, ?, ?)"
     session.connection().exec_driver_sql(statement, rows)

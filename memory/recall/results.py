@@ -1,11 +1,13 @@
 """What a recall gives back. Every list is best first."""
 
 from datetime import datetime
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from core.messages import Role
 from memory.schema import FactKind
+from memory.thoughts import uncited
 
 
 class RecalledMessage(BaseModel):
@@ -43,7 +45,8 @@ class RecalledFact(BaseModel):
 class RecalledThought(BaseModel):
     id: int
     title: str
-    text: str
+    text: Annotated[str, AfterValidator(uncited)]
+    """Without its source numbers, which a model would take for those of the turn at hand."""
     time: datetime
     score: float
 

@@ -35,6 +35,8 @@ class ThoughtRow(Row):
     """The like that seeded it."""
     message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
     """The message that seeded it."""
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    """The run that researched it, whose trace leads to its pages."""
 
     shared_in: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"), index=True)
     """The message that carries it, from the moment that it enters the outbox."""
@@ -56,3 +58,6 @@ class SeedingRow(Row):
     preference_id: Mapped[int | None] = mapped_column(ForeignKey("preferences.id", ondelete="CASCADE"), index=True)
     message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
     time: Mapped[datetime] = mapped_column(index=True)
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    outcome: Mapped[Literal["thought", "nothing"] | None]
+    """None while it is under way, and after an outage, which does not count as a try."""

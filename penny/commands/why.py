@@ -5,6 +5,7 @@ from core.messages import Message
 from core.text import shorten
 from nodes.state import Trace
 from penny.commands.call import Call, Command
+from penny.commands.thoughts import provenance
 
 _ROUTES = {
     "search": "I looked it up.",
@@ -24,8 +25,10 @@ async def _run(call: Call) -> str:
     if not exchanges:
         return "I haven't answered anything yet."
     question, answer = exchanges[0].question, exchanges[0].answer
-    trace = Trace.model_validate(await memory.runs.trace(answer.run_id or ""))
-    calls = await memory.runs.calls(answer.run_id or "")
+    thought = await memory.thoughts.carried_by(answer.id)
+    run_id = (thought and thought.run_id) or answer.run_id or ""
+    trace = Trace.model_validate(await memory.runs.trace(run_id))
+    calls = await memory.runs.calls(run_id)
     route = _ROUTES[trace.route] if trace.route else "The run log no longer holds its details."
     sections = {
         "Queries": [escape(query) for lookup in trace.lookups for query in dict.fromkeys(lookup.sent)],
@@ -43,6 +46,8 @@ async def _run(call: Call) -> str:
     }
     said = escape(shorten(" ".join((question or answer).text.split()), 120))
     opening = f"You said “{said}”. {route}" if question else f"I said “{said}”, unasked."
+    if thought:
+        opening += f" That was thought {thought.id}, from {provenance(thought)}."
     listed = (
         f"**{title}**\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in sections.items() if lines
     )
