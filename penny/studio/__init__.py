@@ -6,7 +6,7 @@ from langgraph.checkpoint.memory import PersistentDict
 from langgraph_sdk.runtime import ServerRuntime
 
 from penny.studio.server import LastingSnapshot, create_app
-from penny.studio.wrappers import Wrapper, wrapped
+from penny.studio.wrappers import Wrapper, told, wrapped
 
 # The server would pickle every thread, and so the owner's words, into the working folder, where forgetting does not
 # reach. It has a `disable_persistence` key, but its command line drops that key from langgraph.json.
@@ -20,7 +20,8 @@ app = create_app(_snapshot)
 
 async def _graph(name: str, runtime: ServerRuntime[None]) -> Wrapper:
     """The server asks for a graph on every request. Only a run needs the snapshot."""
-    return wrapped(name, await _snapshot.services() if runtime.execution_runtime else None)
+    with told():
+        return wrapped(name, await _snapshot.services() if runtime.execution_runtime else None)
 
 
 async def chat(runtime: ServerRuntime[None]) -> Wrapper:

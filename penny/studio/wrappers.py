@@ -4,7 +4,9 @@ A Studio thread keeps its state from run to run, and Penny's graphs expect a new
 get that, and Studio still shows their every step.
 """
 
-from typing import Annotated, Any, NotRequired, cast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, NotRequired, cast, get_args
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import EphemeralValue
@@ -12,6 +14,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from typing_extensions import TypedDict
 
+from core.errors import InputError, PennyError
 from core.messages import Answer, checked_text
 from core.records import current_run
 from memory.inbox import Result, Waiting
@@ -55,13 +58,26 @@ class _State(TypedDict, total=False):
     report: str
 
 
+@contextmanager
+def told() -> Iterator[None]:
+    """The server hides the message of any error that is not one of Python's own."""
+    try:
+        yield
+    except PennyError as error:
+        raise ValueError(str(error)) from error
+
+
 def wrapped(name: str, opened: Services | None) -> Wrapper:
     """Without services it can be drawn, but not run."""
     services = cast(Services, opened)
     inner = GRAPHS[name].build(services).compile(name=name)
 
     async def turn(state: _State, config: RunnableConfig) -> _State:
-        text, mode = services.settings.redact(checked_text(state.get("text", ""))), state.get("mode", "auto")
+        text, mode = state.get("text"), state.get("mode") or "auto"
+        with told():
+            if not isinstance(text, str) or mode not in get_args(Mode):
+                raise InputError('Give {"text": "your message"}, and as "mode" either "search", "private" or nothing.')
+            text = services.settings.redact(checked_text(text))
         message = await _received(services, text, "private" if mode == "private" else "chat", config)
         current_run.set(message.run_id)
         end = await inner.ainvoke({"text": text, "mode": mode, "message_id": message.id}, config)
@@ -72,7 +88,9 @@ def wrapped(name: str, opened: Services | None) -> Wrapper:
 
     async def run(state: _State, config: RunnableConfig) -> _State:
         current_run.set(run_id := await services.memory.runs.open(name))
-        end = await inner.ainvoke({"topic": state["topic"]} if state.get("topic") else {}, config)
+        with told():
+            topic = state.get("topic")
+            end = await inner.ainvoke({"topic": checked_text(str(topic))} if topic else {}, config)
         await services.memory.runs.close(run_id, "done")
         return {"report": end["report"]}
 

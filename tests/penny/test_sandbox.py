@@ -1,5 +1,6 @@
 """`/test`."""
 
+from memory.forgetting import Needle
 from memory.transfer.exporting import export
 from tests.penny.test_forgetting import SECRET, holding
 
@@ -111,3 +112,12 @@ async def test_a_damaged_test_memory_holds_up_nothing(modelless, home):
     assert "discards its memory" in await modelless.say("Hello")
     assert "Test mode is off" in await modelless.say("/test")
     assert not list(home.glob("snapshots/*"))
+
+
+async def test_a_cancelled_test_turn_says_so_and_leaves_no_memory(penny, home):
+    async with penny.penny.turns.paused():
+        run_id = await penny.penny.turns.submit("api", None, f"/test Write a poem about {SECRET}", None)
+        assert await penny.penny.turns.cancel(run_id)
+
+    assert (await penny.memory.inbox.reply(run_id)).text == "[TEST] Cancelled."
+    assert await penny.penny.sandbox.matches(Needle(SECRET)) == 0 and not list(home.glob("snapshots/*"))

@@ -95,6 +95,9 @@ async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memor
         assert second["reply"]["sources"] == [] and len(penny.searxng.requests) == searches
         assert "Brompton" in str(penny.model.requests[-1]) and "Baikal" in str(penny.model.requests[-1])
 
+        mistyped = {"assistant_id": "chat", "input": {"text": "Is my rash measles?", "mode": "privat"}}
+        assert '"private"' in (await api.post("/runs/wait", json=mistyped)).json()["__error__"]["message"]
+
         assert "message" in (await run("history", {}))["report"]
         assert "report" in await run("thinking", {"topic": "Lake Baikal"})
         assert "report" in await run("notify", {})
