@@ -37,7 +37,9 @@ def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatStat
     return graph
 
 
-def planned(state: ChatState) -> Literal["recollect", "search", "select", "answer"]:
+def planned(state: ChatState) -> Literal["recollect", "search", "select", "answer", "finish"]:
+    if "reckoned" in state:
+        return "finish"
     if state["route"] == "memory":
         return "recollect"
     if state["route"] == "earlier":

@@ -20,6 +20,7 @@ from nodes.state import ChatState, Passage, Situation
 _WRITING_ALLOWANCE = 4
 _SMALL_TALK_TOKENS = 150
 _FAILURES_SHOWN = 4
+_BEFORE_CHARS = 600
 
 # A page's own footnote marks would be taken for source numbers, and its tags for ours or for the model's.
 _MISLEADING = re.compile(r"\[\d{1,3}\]|</?(?:source|message|memory)\b[^<>]{0,200}>?|<\|[^<>]{0,40}\|>", re.IGNORECASE)
@@ -62,6 +63,8 @@ async def _task(services: Services, state: ChatState) -> str:
     # A question about their past is answered from their own words alone.
     notes = state["situation"].notes if state["route"] not in ("memory", "sums") else ""
     if not (evidence := state.get("evidence")):
+        if (before := state["situation"].last_briefing) and state["route"] != "sums":
+            notes = f"{notes}\n{fill('again', before=shorten(before, _BEFORE_CHARS))}\n"
         return f"{notes}\n{fill(state['route'], text=state['text'], about=about)}{_repair(state)}".lstrip()
     pages = await services.memory.pages.get(passage.page_id for passage in evidence)
     sources = f"{notes}\n{_sources(evidence, pages)}".lstrip()

@@ -35,6 +35,9 @@ async def context(services: Services, state: ChatState) -> ChatState:
     profile = await services.memory.profile.get()
     now = services.local_time(profile)
     exchanges = await services.memory.messages.exchanges(-(-parameters.message_context_limit // 2), private=private)
+    briefings: list[Message] = []
+    if schedule_id := state.get("schedule_id"):
+        exchanges, briefings = [], await services.memory.schedules.briefings(schedule_id)
     status = await services.model.status()
 
     problem = status.problem
@@ -53,7 +56,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
 
     recalled = None
     if intent_of(state["text"]) not in (Intent.SMALL_TALK, Intent.OWN_PAST, Intent.SUMS):
-        seen = [state.get("message_id", 0), *(message.id for message in window)]
+        seen = [state.get("message_id", 0), *(message.id for message in window + briefings)]
         earlier = [turn.text for turn in history]
         recalled = await services.recall.gather(
             state["text"], now=now, conversation=earlier, exclude=seen, private=private
@@ -71,6 +74,8 @@ async def context(services: Services, state: ChatState) -> ChatState:
         last_answer=sourced.text if sourced else "",
         # What came from memory must not become a query.
         last_lookups=[lookup for lookup in lookups if lookup.kind != "memory"],
+        last_sources=sourced.sources if sourced else [],
+        last_briefing=_turn(briefings[-1]).text if briefings else "",
         last_recollected=next((lookup.topic for lookup in lookups if lookup.kind == "memory"), ""),
         notes=notes,
         in_view=_in_view(window, recalled),
@@ -83,6 +88,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
         "evidence_tokens": max(room - _SOURCE_TAG_TOKENS, status.window // 4),
         "steps_left": parameters.message_max_steps - 1,
         "remarks": [],
+        "told": [source for briefing in briefings for source in briefing.sources],
     }
 
 

@@ -87,6 +87,8 @@ async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answ
 def _from_herself(state: ChatState) -> tuple[str, Answer, list[str]]:
     route = state["route"]
     closing = {"personal": [OFFER], "private": [_UNCHECKED]}.get(route, [])
+    if "reckoned" in state:
+        return "answered", Answer(text=state["reckoned"]), []
     if "checked" in state:
         return "answered", state["checked"].answer, state["remarks"]
     if draft := without_invented_links(state.get("draft") or "", known_links(state)).strip():
@@ -123,6 +125,8 @@ def _nothing_found(lookup: Lookup) -> str:
     if lookup.kind == "memory":
         return "I found nothing about that in what you've told me before."
     subject = f"“{shorten(lookup.query, 120)}”"
+    if lookup.told:
+        return f"I found nothing new on {subject} since last time."
     if lookup.outdated:
         return f"I found nothing current on {subject}, only pages that are out of date."
     if lookup.maybe_blocked:

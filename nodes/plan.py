@@ -8,6 +8,8 @@ from core.errors import ModelError, SilentError
 from core.models import Prompt
 from core.text import shorten, words
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
+from nodes.planning.items import item_meant
+from nodes.planning.reckoning import reckoned
 from nodes.planning.router import Plan, Router
 from nodes.progress import announce
 from nodes.prompts import fill
@@ -38,12 +40,17 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     for link in links[:50]:
         rest = rest.replace(link, "").replace(link.partition("://")[2], "")
     intent = intent_of(rest.strip())
+    if worked_out := reckoned(text, state["today"]) if mode != "search" else None:
+        return {"route": "sums", "reckoned": worked_out}
     if mode == "private":
         return {"route": _SETTLED[intent] if intent in (Intent.WRITING, Intent.OWN_PAST) else "private"}
     if links and not _is_about_links(rest, intent):
         links = []
         intent = Intent.PERSONAL_QUESTION if intent in (Intent.QUESTION, Intent.KEYWORDS) else intent
-    if mode == "search":
+    if mode == "auto" and not links and (item := await _item(services, text, situation)):
+        return {"route": "earlier" if item[0].page_ids else "search", "lookups": item}
+    # Nobody schedules small talk: "weather forecast" is to be looked up.
+    if mode == "search" or ("schedule_id" in state and intent is Intent.KEYWORDS):
         intent = Intent.QUESTION
     elif intent in _SETTLED and not links:
         return {"route": _SETTLED[intent]}
@@ -64,7 +71,7 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     route, lookups = await asyncio.to_thread(router.route, proposal, has_links=bool(links))
     if route == "personal" and problem:
         route = "memory"
-    if route == "search":
+    if route == "search" and "schedule_id" not in state:  # A briefing is not made from old notes.
         lookups = [each.but(page_ids=each.page_ids + situation.summary_ids * (each.kind == "web")) for each in lookups]
     limit = services.parameters.chat_max_queries
     given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
@@ -72,6 +79,18 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         f"I left out “{shorten(extra.query, 80)}”: ask me that next." for extra in (given[limit:] + lookups[limit:])[:5]
     ]
     return {"route": route, "lookups": given[:limit] + lookups[:limit], "remarks": remarks, "model_problem": problem}
+
+
+async def _item(services: Services, text: str, situation: Situation) -> list[Lookup]:
+    """For "expand on the second item": the pages that it cites, which are read again if they are no longer kept."""
+    if not (item := item_meant(text, situation.last_answer)):
+        return []
+    topic, numbers = item
+    urls = [source.url for source in situation.last_sources if source.n in numbers and source.kind != "message"]
+    kept = await services.memory.pages.get(page_id for last in situation.last_lookups for page_id in last.page_ids)
+    if page_ids := [page_id for page_id, page in kept.items() if page.url in urls]:
+        return [Lookup(query=shorten(topic, 120), topic=topic, page_ids=page_ids, settled=True)]
+    return [Lookup(kind="link", query=url, topic=topic) for url in urls[: services.parameters.chat_max_queries]]
 
 
 def _prompt(text: str, situation: Situation) -> Prompt:

@@ -8,6 +8,7 @@ import numpy as np
 from core.evidence import Page
 from nodes.selection import ranking
 from nodes.selection.freshness import is_outdated
+from nodes.selection.novelty import Told
 from nodes.selection.packing import pack
 from nodes.selection.splitting import Piece, split
 from nodes.services import Services
@@ -25,11 +26,18 @@ _EXCERPT_SHARE = 0.3
 async def select(services: Services, state: ResearchState) -> ResearchState:
     pages = await services.memory.pages.get(page_id for lookup in state["lookups"] for page_id in lookup.page_ids)
     lookups = [_current(lookup, pages, state) for lookup in state["lookups"]]
+    told = Told(state.get("told", []))
+    if told:
+        lookups = [_untold(lookup, pages, told) for lookup in lookups]
     shares = max(sum(1 for lookup in lookups if lookup.page_ids), 1)
     evidence: list[Passage] = []
     excerpts: list[Passage] = []
     for part, lookup in enumerate(lookups):
         ranked, close = await _rank(services, lookup, pages)
+        if told and lookup.kind in ("web", "link"):
+            new = [piece for piece in map(told.what_is_new, ranked) if piece.text]
+            lookup = lookup.but(told=lookup.told + len(ranked) - len(new))
+            ranked, close = new, [piece for piece in map(told.what_is_new, close) if piece.text] or new
         chosen = pack(
             ranked, lookup.topic, part, services.parameters.evidence_max_chars, state["evidence_tokens"] // shares
         )
@@ -52,6 +60,11 @@ def _current(lookup: Lookup, pages: Mapping[int, Page], state: ResearchState) ->
     kept = [i for i in kept if pages[i].kind != "summary" or pages[i].url not in read]
     fresh = [i for i in kept if not is_outdated(pages[i].title, pages[i].published, lookup, state["today"])]
     return lookup.but(page_ids=fresh, outdated=lookup.outdated + len(kept) - len(fresh))
+
+
+def _untold(lookup: Lookup, pages: Mapping[int, Page], told: Told) -> Lookup:
+    new = [page_id for page_id in lookup.page_ids if lookup.kind != "web" or not told.covers_page(pages[page_id])]
+    return lookup.but(page_ids=new, told=lookup.told + len(lookup.page_ids) - len(new))
 
 
 async def _rank(services: Services, lookup: Lookup, pages: Mapping[int, Page]) -> tuple[list[Piece], list[Piece]]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from core.evidence import Hit
-from core.messages import Answer
+from core.messages import Answer, Source
 from core.models import Turn
 from memory.profile import Profile
 
@@ -51,6 +51,8 @@ class Lookup(Value, frozen=True):
     maybe_blocked: bool = False
     outdated: int = 0
     """Pages that were dropped for their age."""
+    told: int = 0
+    """Pages and passages that were dropped because an earlier briefing had them."""
     settled: bool = False
     """Whether there is evidence enough, or no use in looking further."""
 
@@ -73,6 +75,9 @@ class Situation(Value, frozen=True):
     last_answer: str
     """Her last answer, if it had sources."""
     last_lookups: list[Lookup]
+    last_sources: list[Source] = []
+    last_briefing: str = ""
+    """What this scheduled task said the time before."""
     last_recollected: str = ""
     """What her last answer was about, if it came from the owner's own words."""
     notes: str = ""
@@ -109,6 +114,8 @@ class ResearchState(TypedDict, total=False):
     lookups: list[Lookup]
     evidence_tokens: int
     steps_left: int
+    told: list[Source]
+    """What earlier briefings cited, which `select` leaves out."""
     evidence: list[Passage]
     excerpts: list[Passage]
     """The few passages that serve as the answer when no model does."""
@@ -119,12 +126,16 @@ class ChatInput(TypedDict, total=False):
     mode: Mode
     message_id: int
     quoted_id: int | None
+    schedule_id: int
+    """Set for a scheduled task, which stands apart from the conversation."""
 
 
 class ChatState(ChatInput, ResearchState, total=False):
     situation: Situation
     route: Route
     remarks: list[str]
+    reckoned: str
+    """The answer to a question about the calendar."""
     model_problem: str | None
     draft: str | None
     checked: Checked
@@ -134,5 +145,5 @@ class ChatState(ChatInput, ResearchState, total=False):
     rests_on: list[int]
 
 
-STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation)
+STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation, Source)
 """What a checkpoint may hold."""

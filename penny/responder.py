@@ -15,12 +15,14 @@ from nodes.state import ChatInput
 from penny.commands import parse, run_command
 from penny.commands.call import Call
 from penny.commands.profile import introduce
+from penny.commands.schedules import take_timing
 from penny.runner import Runner
 
 _SCRIPTED_CHANNELS = {"api"}
 """Nobody is there to answer a question back."""
 
 _ASK = "Before I answer: what should I call you, and where are you? Like `Ada, London`. Or say `skip`."
+_NOTED = {"like": "Noted: more like that.", "dislike": "Noted: less of that."}
 _DECLINED = re.compile(
     r"(?:skip|no|nope|no,? thanks|later|not now|pass|(?:i['’]d )?rather not(?: say)?)\W*", re.IGNORECASE
 )
@@ -34,6 +36,22 @@ class Responder:
         self._started = services.clock.now()
 
     async def respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
+        if result := await take_timing(self._services, message) or await self._take_reaction(message):
+            return result
+        zone = (await self._profiles.get()).zone
+        result = await self._route(message, emit)
+        if (profile := await self._profiles.get()).zone != zone:
+            await self._services.memory.schedules.all(
+                self._services.local_time(profile)
+            )  # Repeats move with the owner.
+        return result
+
+    async def _take_reaction(self, message: Waiting) -> Result | None:
+        """A channel without reactions has only messages to carry a thumb."""
+        valence = await self._services.memory.reactions.to_last_thought(message.text)
+        return Result(Answer(text=_NOTED[valence]), "reaction") if valence else None
+
+    async def _route(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
         in_conversation = message.channel not in _SCRIPTED_CHANNELS
         if in_conversation and message.kind != "command" and await self._profiles.put_off(message):
             return Result(Answer(text=_ASK), "asked for the profile")

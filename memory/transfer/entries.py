@@ -12,9 +12,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
+from core.errors import InputError
 from core.messages import Role, Source, Time
+from core.recurrence import next_after
 from core.settings import explain
-from memory.schema import FactKind, MessageKind, Origin, Valence
+from memory.schedules import MAX_TASK_CHARS
+from memory.schema import FactKind, MessageKind, Origin, ScheduleKind, SeedKind, Valence
 
 CHANNEL = "import"
 YEARS = range(1900, 2200)
@@ -31,6 +34,14 @@ def _moment(time: datetime) -> datetime:
     if time.tzinfo is None or time.year not in YEARS:
         raise ValueError(f"it needs an offset, and a year from {YEARS[0]} to {YEARS[-1]}")
     return time
+
+
+def _rule(rule: str) -> str:
+    try:
+        next_after(rule, datetime(2000, 1, 1, tzinfo=UTC))
+    except InputError:
+        raise ValueError("it is no five-field cron line that ever falls due") from None
+    return rule.lower()
 
 
 Text = Annotated[str, BeforeValidator(storable)]
@@ -143,9 +154,27 @@ class Thought(BaseModel):
     time: Moment
     shared: Moment | None = None
     valence: Valence | None = None
+    reflection: Text = ""
+    seed_kind: SeedKind = "free"
+    seed: Text = ""
+    message_id: Number | None = None
+    shared_in: Number | None = None
+    withdrawn: Text | None = None
+    run_id: Label | None = None
 
 
-Entry = Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought
+class Schedule(BaseModel):
+    penny: Literal["schedule"] = "schedule"
+    kind: ScheduleKind
+    task: Annotated[str, Field(min_length=1, max_length=MAX_TASK_CHARS), BeforeValidator(storable)]
+    rule: Annotated[Label, AfterValidator(_rule)] | None = None
+    zone: Label = ""
+    next_run: Moment | None = None
+    """A repeat needs none."""
+    message_id: Number | None = None
+
+
+Entry = Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought | Schedule
 
 
 class Unusable(ValueError):

@@ -33,6 +33,7 @@ _TABLES: dict[type[entries.Entry], type[schema.Row]] = {
     entries.Preference: schema.PreferenceRow,
     entries.Knowledge: schema.KnowledgeRow,
     entries.Thought: schema.ThoughtRow,
+    entries.Schedule: schema.ScheduleRow,
 }
 _LINKS: dict[type[entries.Entry], tuple[str, InstrumentedAttribute[int]]] = {
     entries.Message: ("cites", schema.CitationRow.reply_id),
@@ -79,7 +80,8 @@ def _last_rows(session: Session) -> dict[type[entries.Entry], int]:
 
 
 def _page(kind: type[entries.Entry], after: int, end: int, session: Session) -> tuple[int, list[_Line]]:
-    query = select(_TABLES[kind].__table__, _ROWID.label("number")).where(_ROWID.between(after + 1, end))
+    columns = [column for column in _TABLES[kind].__table__.c if column.name != "number"]
+    query = select(*columns, _ROWID.label("number")).where(_ROWID.between(after + 1, end))
     limit = _THOUGHTS_A_PAGE if kind is entries.Thought else _ROWS_A_PAGE
     rows = session.execute(query.order_by(_ROWID).limit(limit)).all()
     links = _links(kind, rows, session)

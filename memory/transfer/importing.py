@@ -34,7 +34,7 @@ async def import_file(
     outcome = Imported()
     reader = Reader(path, zone, memory.database.path)
     found = reader.read()
-    writer = Writer(outcome, redact, normalise)
+    writer = Writer(outcome, redact, normalise, memory.schedules.clock)
     thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="import")
     tell = paced(progress)
     try:
@@ -49,6 +49,7 @@ async def import_file(
         thread.shutdown(wait=False)
         await memory.database.run(lambda _: writer.close())
         await memory.parameters.load()
+        memory.schedules.changed = True
 
     outcome.format, outcome.notes = reader.format, reader.notes
     if not outcome.added + outcome.already_there:

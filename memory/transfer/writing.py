@@ -12,10 +12,13 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
+from core.clock import Clock
 from core.errors import InputError
 from core.messages import MAX_MESSAGE_CHARS
 from core.parameters import DECLARED, Parameters
+from core.recurrence import next_after
 from core.text import shorten
+from memory.schedules import MAX_SCHEDULES, free_number
 from memory.schema import (
     CitationRow,
     FactRow,
@@ -28,6 +31,7 @@ from memory.schema import (
     ReactionRow,
     ReadingRow,
     Row,
+    ScheduleRow,
     ThoughtRow,
 )
 from memory.transfer import entries
@@ -37,6 +41,7 @@ from memory.transfer.outcome import Imported
 _TRANSACTION_SECONDS = 0.04
 _MAX_NAMED = 40
 _WORDS = {"text", "speaker", "subject", "reason", "quote", "topic", "title", "summary", "url", "quotes", "sources"}
+_WORDS |= {"task", "seed", "reflection", "withdrawn"}
 _CUT = f"the ends of texts over {MAX_MESSAGE_CHARS:,} characters"
 
 # Built once, since building a statement costs more than running it.
@@ -53,7 +58,10 @@ class Writer:
 
     _connection: Connection
 
-    def __init__(self, outcome: Imported, redact: Callable[[str], str], normalise: Callable[[str], str]) -> None:
+    def __init__(
+        self, outcome: Imported, redact: Callable[[str], str], normalise: Callable[[str], str], clock: Clock
+    ) -> None:
+        self._clock = clock
         self._outcome = outcome
         self._redact = redact
         self._normalise = normalise
@@ -101,6 +109,8 @@ class Writer:
                 return self._knowledge(entry)
             case entries.Thought():
                 return self._thought(entry)
+            case entries.Schedule():
+                return self._schedule(entry)
             case _:
                 assert_never(entry)
 
@@ -202,7 +212,25 @@ class Writer:
             select(ThoughtRow.id).filter_by(time=thought.time).where(ThoughtRow.text.in_(texts))
         ):
             return False
-        self._add(ThoughtRow, thought, preference_id=self._row(PreferenceRow, thought.preference_id))
+        links = {name: self._row(MessageRow, getattr(thought, name)) for name in ("message_id", "shared_in")}
+        self._add(ThoughtRow, thought, preference_id=self._row(PreferenceRow, thought.preference_id), **links)
+        return True
+
+    def _schedule(self, schedule: entries.Schedule) -> bool | LeftOut:
+        """Nothing is due on arrival: what fell due since the export was sent by the Penny that it came from."""
+        same = select(ScheduleRow.id).filter_by(kind=schedule.kind, task=self._clean(schedule.task), rule=schedule.rule)
+        if self._connection.scalar(same if schedule.rule else same.filter_by(next_run=schedule.next_run)):
+            return False
+        zone = schedule.zone if _is_zone(schedule.zone) else "UTC"
+        now, next_run = self._clock.now().astimezone(ZoneInfo(zone)), schedule.next_run
+        if not next_run or next_run <= now:
+            if not schedule.rule:
+                return LeftOut("reminders and tasks whose time has passed")
+            next_run = next_after(schedule.rule, now, next_run)
+        if (number := free_number(self._connection)) is None:
+            return LeftOut(f"schedules past the limit of {MAX_SCHEDULES}")
+        message = self._row(MessageRow, schedule.message_id)
+        self._add(ScheduleRow, schedule, number=number, zone=zone, next_run=next_run, message_id=message)
         return True
 
     def _add(self, table: type[Row], entry: Entry, **ours: object) -> int:

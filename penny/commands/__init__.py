@@ -9,6 +9,7 @@ from core.messages import Answer
 from core.text import shorten
 from memory.inbox import Result
 from memory.schema import MessageKind
+from nodes.timing.speech import spoken_command
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
 from penny.commands.debug import DEBUG
@@ -63,7 +64,7 @@ COMMANDS = {
         key=lambda command: command.name,
     )
 }
-_ALIASES = {"": "commands", "help": "commands"}
+_ALIASES = {"": "commands", "help": "commands", "schedules": "schedule", "reminders": "remind"}
 
 
 def parse(text: str) -> tuple[str, str] | None:
@@ -75,7 +76,7 @@ def parse(text: str) -> tuple[str, str] | None:
     if asked := _REMEMBER.fullmatch(text):
         return "remember", asked[1]
     found = _COMMAND.fullmatch(text)
-    return (found[1].lower(), found[2]) if found else None
+    return (found[1].lower(), found[2]) if found else spoken_command(text)
 
 
 def kind_of(text: str) -> MessageKind:

@@ -23,7 +23,6 @@ MAX_IMAGE_CHARS = 10_000_000
 
 _LAST_MIGRATION = 24
 _NO_PLACE = {
-    "schedule": "schedules",
     "mutestate": "mute settings",
     "domain_permission": "site permissions",
     "device": "devices",
@@ -102,6 +101,7 @@ class _Original:
         yield from self._converted("preference", self._rows("preference", "rowid DESC"), self._preference)
         yield from self._converted("knowledge", self._rows("knowledge", "rowid DESC"), self._knowledge)
         yield from self._converted("thought", self._rows("thought"), self._thought)
+        yield from self._converted("schedule", self._rows("schedule"), _schedule)
         for table, what in _NO_PLACE.items():
             if count := sum(1 for _ in self._rows(table)):
                 yield LeftOut(f"{what}, which have no place here yet", count)
@@ -192,6 +192,15 @@ def _profile(row: _Row) -> Found:
 
 def _parameter(row: _Row) -> Found:
     return entries.Parameter(name=row["key"], value=_text(row["value"]))
+
+
+def _schedule(row: _Row) -> Found:
+    return entries.Schedule(
+        kind="task",
+        task=_text(row["prompt_text"]),
+        rule=" ".join(_text(row["cron_expression"]).split()),
+        zone=_text(row["user_timezone"]) or "UTC",
+    )
 
 
 def _text(value: object) -> str:

@@ -16,6 +16,8 @@ THEN = datetime(2026, 3, 1, 10, 0, 0, 123456, tzinfo=UTC)
 SOURCE = Source(n=1, url="https://a.example/", title="A", quotes=["It is tall."], date=THEN.date())
 OLD = {"id": "D1:3", "time": "2023-05-08T13:56:00+00:00", "role": "user", "text": "Olá\u2028all", "speaker": "Zoë"}
 ABOUT_THE_MACHINE = {"inbox", "outbox", "runs", "model_calls", "pages", "ledger"}
+ABOUT_THE_MACHINE |= {"mute", "rechecks", "notices", "seedings"}
+SOON = datetime(2026, 9, 1, 8, 0, tzinfo=UTC)
 TABLES = [m.class_ for m in schema.Row.registry.mappers if m.class_.__tablename__ not in ABOUT_THE_MACHINE]
 
 
@@ -37,6 +39,8 @@ async def lived_in(here):
     await here.memory.parameters.set("CHAT_MAX_QUERIES", "5")
     fact = {"kind": "fact", "origin": "penny", "subject": "NAS", "time": THEN, "project": "home"}
     quoting = {"channel": "api", "role": "user", "origin": "owner", "kind": "chat", "time": THEN}
+    seeded = {"seed_kind": "question", "seed": "NAS", "reflection": "Hm", "withdrawn": "old", "run_id": "r"}
+    due = {"zone": "Europe/London", "next_run": SOON}
     await here.add(
         schema.MessageRow(text="About that", quoted_id=3, digested=True, **quoting),
         schema.ReactionRow(message_id=3, emoji="👍", time=THEN, digested=True),
@@ -48,6 +52,10 @@ async def lived_in(here):
         schema.KnowledgeRow(origin="web", url="https://a.example/", title="A", summary="Tall", time=THEN),
         schema.ReadingRow(knowledge_id=1, message_id=2),
         schema.ThoughtRow(origin="penny", title="Tea", text="Oolong", preference_id=1, time=THEN, shared=THEN),
+        schema.MessageRow(**quoting | {"role": "assistant", "origin": "penny", "kind": "unprompted", "text": "Mate!"}),
+        schema.ThoughtRow(origin="penny", title="Mate", text="Bitter", time=THEN, message_id=2, shared_in=10, **seeded),
+        schema.ScheduleRow(kind="task", task="News", rule="0 9 1 * *", number=1, message_id=2, **due),
+        schema.ScheduleRow(kind="reminder", task="Rent", number=2, **due),
     )
     return here
 
@@ -78,6 +86,16 @@ async def test_an_empty_home_gets_every_column_back_and_answers_nothing(lived_in
     assert (imported.problems, await there.memory.inbox.waiting(), await there.rows(schema.OutboxRow)) == ([], [], [])
 
 
+async def test_an_old_export_sets_off_nothing(exported, new_home, clock):
+    there = await new_home("there")
+    clock.advance(days=40)
+    imported = await there.bring(exported)
+
+    [news] = await there.rows(schema.ScheduleRow)
+    assert news.next_run == SOON.replace(month=10)
+    assert "whose time has passed (1)" in imported.report
+
+
 async def test_the_home_that_it_came_from_gains_nothing(lived_in, exported, configure):
     before = await everything(lived_in)
     imported = await lived_in.bring(exported, redact=configure().redact)
@@ -94,7 +112,7 @@ async def test_links_hold_in_a_home_that_has_used_the_same_ids(exported, new_hom
     assert (await there.bring(exported)).added == 0
     assert (await there.bring([OLD])).added == 0
     texts = {row.id: row.text for row in await there.rows()}
-    assert len(texts) == 11
+    assert len(texts) == 12
     assert [fact.quote in texts[fact.message_id] for fact in await there.rows(schema.FactRow)] == [True, True]
     assert [texts[row.message_id] for row in await there.rows(schema.MentionRow)] == ["/like tea"]
 

@@ -10,7 +10,7 @@ import pytest
 
 from core.errors import InputError
 from memory.profile import Profile
-from memory.schema import KnowledgeRow, PreferenceRow, ReactionRow, ThoughtRow
+from memory.schema import KnowledgeRow, PreferenceRow, ReactionRow, ScheduleRow, ThoughtRow
 from tools.web.urls import normalise
 
 T = "'2026-03-01 10:00:00.000000'"
@@ -43,8 +43,8 @@ CREATE TABLE userinfo (id INTEGER PRIMARY KEY, sender, name, location, timezone,
 INSERT INTO userinfo VALUES (1, '+1', 'Ada', 'Leeds', 'Europe/London', '1990-01-01');
 CREATE TABLE runtime_config (key PRIMARY KEY, value);
 INSERT INTO runtime_config VALUES ('CHAT_MAX_QUERIES', '5'), ('MESSAGE_MAX_STEPS', '-1'), ('RETIRED_KEY', '1');
-CREATE TABLE schedule (id INTEGER PRIMARY KEY, prompt_text);
-INSERT INTO schedule VALUES (1, 'The news');
+CREATE TABLE schedule (id INTEGER PRIMARY KEY, user_timezone, cron_expression, prompt_text);
+INSERT INTO schedule VALUES (1, 'Europe/London', '0 9 * * 0', 'The news'), (2, 'UTC', '0 25 * * *', 'Never');
 CREATE TABLE _migrations (name PRIMARY KEY);
 INSERT INTO _migrations VALUES ('0024_drop_searchlog');
 """
@@ -93,7 +93,9 @@ async def test_what_she_learned_comes_along_once(here, original):
     assert [(k.url, k.summary) for k in await here.rows(KnowledgeRow)] == [("https://a.example/page", "Newer")]
     assert await here.memory.profile.get() == Profile("Ada", "Leeds", "Europe/London")
     assert here.memory.parameters.current.chat_max_queries == 5
-    for named in ("schedules", "date of birth", "RETIRED_KEY", "MESSAGE_MAX_STEPS", "messagelog, row 16"):
+    [news] = await here.rows(ScheduleRow)
+    assert (news.task, news.next_run.isoformat()) == ("The news", "2026-08-09T08:00:00+00:00")
+    for named in ("schedule, row 2", "date of birth", "RETIRED_KEY", "MESSAGE_MAX_STEPS", "messagelog, row 16"):
         assert named in imported.report
     assert again.added == 0
 
