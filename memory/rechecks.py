@@ -26,24 +26,37 @@ def _seed(thought: ThoughtRow) -> dict[str, int]:
     return {"message_id": thought.message_id} if thought.message_id else {}
 
 
-def _later_than_seed(session: Session, thought: ThoughtRow) -> ColumnElement[bool]:
+def _later_than_seed(session: Session, seeded: ThoughtRow | RecheckRow) -> ColumnElement[bool]:
     """For a like, later than its last mention: to bring it up again opens a settled matter."""
-    if thought.preference_id and (like := session.get(PreferenceRow, thought.preference_id)):
+    if seeded.preference_id:
+        like = session.get_one(PreferenceRow, seeded.preference_id)
         mentions = select(func.max(MessageRow.id)).join(MentionRow).where(MentionRow.preference_id == like.id)
-        mentioned = session.scalar(mentions.where(MessageRow.time >= like.time)) or 0
-        return (MessageRow.time > like.time) | ((MessageRow.time == like.time) & (MessageRow.id > mentioned))
-    if thought.message_id and (seed := session.get(MessageRow, thought.message_id)):
-        return (MessageRow.time > seed.time) | ((MessageRow.time == seed.time) & (MessageRow.id > seed.id))
-    return MessageRow.time >= thought.time
+        time, message_id = like.time, session.scalar(mentions.where(MessageRow.time >= like.time)) or 0
+    else:
+        message = session.get_one(MessageRow, seeded.message_id)
+        time, message_id = message.time, message.id
+    return (MessageRow.time > time) | ((MessageRow.time == time) & (MessageRow.id > message_id))
+
+
+def _is_settled(session: Session, mark: RecheckRow) -> bool:
+    ending = select(MessageRow.id).filter_by(id=mark.read_to)
+    return mark.settled and session.scalar(ending.where(_later_than_seed(session, mark))) is not None
 
 
 class Rechecks(Store):
     @transaction
+    def settled(self, session: Session) -> set[tuple[int | None, int | None]]:
+        """The seeds that the owner has moved on from, as a like's id and a message's id, one of which is None."""
+        marks = session.scalars(select(RecheckRow).filter_by(settled=True)).all()
+        return {(mark.preference_id, mark.message_id) for mark in marks if _is_settled(session, mark)}
+
+    @transaction
     def since(self, session: Session, thought: ThoughtRow) -> Since:
-        later = select(MessageRow).filter_by(role="user").where(_later_than_seed(session, thought))
-        later = later.where(MessageRow.kind.in_(("chat", "private")))
-        if (seed := _seed(thought)) and (mark := session.scalar(select(RecheckRow).filter_by(**seed))):
-            if mark.settled and session.scalar(later.where(MessageRow.id == mark.read_to)):
+        seed = _seed(current) if (current := session.get(ThoughtRow, thought.id)) else {}
+        newer = _later_than_seed(session, current) if current and seed else MessageRow.time >= thought.time
+        later = select(MessageRow).filter_by(role="user").where(newer, MessageRow.kind.in_(("chat", "private")))
+        if seed and (mark := session.scalar(select(RecheckRow).filter_by(**seed))):
+            if _is_settled(session, mark):
                 return Since([], settled=True)
             later = later.where(MessageRow.id > mark.read_to)
         messages = list(session.scalars(later.order_by(MessageRow.id.desc()).limit(_MESSAGES)))[::-1]

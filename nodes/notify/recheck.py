@@ -18,8 +18,8 @@ from nodes.planning.intent import Intent, intent_of, is_pasted
 from nodes.progress import announce
 from nodes.services import Services
 
-MOVED_ON = "you seem to have moved on"
-SHOWN_REMARKS = 12
+_MOVED_ON = "you seem to have moved on"
+_SHOWN_REMARKS = 12
 _REMARK_CHARS = 240
 _SENTENCES_A_MESSAGE = 12
 _COMPARED_REMARKS = 200
@@ -90,13 +90,13 @@ async def _objection(services: Services, thought: ThoughtRow) -> str | None:
     store = services.memory.notices.rechecks
     since = await store.since(thought)
     if since.settled:
-        return MOVED_ON
+        return _MOVED_ON
     if not (remarks := remarks_in(since.messages)):
         return None
     subject = thought.seed or thought.title
     if not (await services.model.status()).local:
         if any(remark.private and _signs(remark, subject) == 2 for remark in remarks):
-            return MOVED_ON
+            return _MOVED_ON
         remarks = [remark for remark in remarks if not remark.private]
         subject = thought.title if since.private_seed else subject
         if not remarks:
@@ -116,14 +116,14 @@ async def _objection(services: Services, thought: ThoughtRow) -> str | None:
     # A small model's whim may cost one thought. To close the whole seed, it must point at words that could mean so.
     if 1 <= reply.remark <= len(shown) and _signs(ending := shown[reply.remark - 1], subject):
         await store.mark(thought, ending.message_id, settled=True)
-    return MOVED_ON
+    return _MOVED_ON
 
 
 async def _likeliest(services: Services, remarks: list[Remark], subject: str, *, embeds: bool) -> list[Remark]:
     """As many as a small model can weigh, in the order in which they were said."""
-    if len(remarks) <= SHOWN_REMARKS:
+    if len(remarks) <= _SHOWN_REMARKS:
         return remarks
-    pool = sorted(remarks[::-1], key=lambda remark: -_signs(remark, subject))[:_COMPARED_REMARKS]
+    pool = sorted(remarks, key=lambda each: (-_signs(each, subject), -each.message_id))[:_COMPARED_REMARKS]
     near = await closeness(services.embedder if embeds else None, [remark.text for remark in pool], [subject])
     odds = {remark: _signs(remark, subject) + 2 * closest for remark, closest in zip(pool, near, strict=True)}
-    return sorted(sorted(odds, key=lambda remark: -odds[remark])[:SHOWN_REMARKS], key=remarks.index)
+    return sorted(sorted(odds, key=lambda remark: -odds[remark])[:_SHOWN_REMARKS], key=remarks.index)

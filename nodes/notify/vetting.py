@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from core.text import terms
 from memory.schema import ThoughtRow
+from nodes.thinking.repeats import mentions
+from nodes.thinking.rotation import STALE_AFTER
 from tools.web import is_web_url, normalise
 
-FRESH_FOR = timedelta(days=7)
 DISLIKED = "it touches on something that you dislike"
 
 _NO_NEWS = re.compile(
@@ -28,7 +28,7 @@ def flaw(
     thought: ThoughtRow, *, now: datetime, dislikes: Sequence[str], told: Collection[str], private_allowed: bool
 ) -> str | None:
     """`told` are the pages that earlier thoughts cited."""
-    if now - thought.time > FRESH_FOR:
+    if now - thought.time > STALE_AFTER:
         return "it is no longer fresh"
     if not (thought.title.strip() and thought.text.strip() and (pages := pages_of(thought))):
         return "it lacks a title, a text or a source"
@@ -40,14 +40,7 @@ def flaw(
         return "the like behind it is gone"
     if thought.seed_kind == "private" and not private_allowed:
         return "private matters are closed to me again"
-    if any(touches(thought, dislike) for dislike in dislikes):
+    like = thought.seed if thought.preference_id else ""
+    if any(mentions(dislike, like, [thought.title, thought.seed]) for dislike in dislikes):
         return DISLIKED
     return "its pages were shared before" if all(page in told for page in pages) else None
-
-
-def touches(thought: ThoughtRow, dislike: str) -> bool:
-    """One may dislike coffee and like coffee tables, so a like that is narrower than the dislike stands."""
-    disliked, seed = set(terms(dislike)), set(terms(thought.seed))
-    if not disliked or (thought.preference_id and disliked < seed):
-        return False
-    return disliked <= seed.union(terms(thought.title))

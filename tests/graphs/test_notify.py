@@ -48,6 +48,7 @@ async def chat(penny, text, **fields):
 
 
 async def test_a_thought_arrives_once_with_its_reason_and_a_thumb_rests_its_topic(penny):
+    await penny.say("/config BACKGROUND_DAILY_SEARCHES 0")  # No thoughts of her own.
     first = await thought(penny, "A *new* rig", like="sailing [dinghies]")
     await penny.wait(minutes=2)
     [message] = await penny.unprompted()
@@ -159,9 +160,10 @@ async def test_no_more_flats_after_the_lease_is_signed_even_if_the_run_was_under
     await thought(penny, "Rents are falling", **seed)
     assert "moved on" in await penny.run("notify")
     assert len(penny.model.chats) == 1 and not await penny.unprompted()
+    assert await penny.memory.notices.rechecks.settled() == {(None, seed["message_id"])}
 
 
-async def test_remarks_are_read_once_and_doubt_means_silence(penny):
+async def test_remarks_are_read_once_doubt_means_silence_and_a_like_can_come_back(penny):
     await thought(penny, "Openings", like="chess")
     await chat(penny, "I bought a new bicycle")
     penny.model.queue({"verdict": "unsure", "remark": 0})
@@ -174,6 +176,14 @@ async def test_remarks_are_read_once_and_doubt_means_silence(penny):
         assert title in await penny.run("notify")
         penny.clock.advance(days=2)
     assert len(penny.model.chats) == 2
+
+    await chat(penny, "I have given up chess")
+    await thought(penny, "Clocks", seed_kind="like", seed="chess", preference_id=like.id)
+    penny.model.queue(OVER)
+    assert "moved on" in await penny.run("notify")
+    penny.clock.advance(days=3)
+    await thought(penny, "Blitz", like="chess")  # To bring it up again opens it.
+    assert "Blitz" in await penny.run("notify")
 
 
 async def test_private_words_never_reach_a_model_that_is_elsewhere(world):
