@@ -5,7 +5,7 @@ import asyncio
 import importlib
 from pathlib import Path
 
-NAMES = ("pages", "claims", "selection", "answers", "crashes", "recall", "recall_speed", "importing")
+NAMES = ("pages", "claims", "selection", "answers", "crashes", "recall", "recall_speed", "importing", "month")
 
 
 def main() -> int:
