@@ -29,6 +29,8 @@ ASKED = "asked when"
 
 _BRIEFINGS_KEPT = 14
 _ANSWER_WITHIN = timedelta(hours=1)
+_RESUMED_WITHIN = timedelta(hours=1)
+"""An older checkpoint would deliver the forecast of the day on which she was stopped."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Schedules(Store):
         if not (row := _unchanged(session, due)):
             return None
         run = session.get(RunRow, row.run_id) if row.run_id else None
-        if not run or run.finished:
+        if not run or run.finished or self.clock.now() - run.started > _RESUMED_WITHIN:
             session.add(run := RunRow(id=uuid4().hex, graph=GRAPH, started=self.clock.now()))
             row.run_id = run.id
         return run.id

@@ -151,4 +151,7 @@ def _summaries(recalled: Recalled) -> list[Page]:
 async def _lookups(services: Services, answer: Message | None) -> list[Lookup]:
     if not answer or not answer.run_id:
         return []
-    return Trace.model_validate(await services.memory.runs.trace(answer.run_id)).lookups
+    # A thought was researched by an earlier run than the one that sent it.
+    thought = await services.memory.thoughts.carried_by(answer.id)
+    run_id = (thought and thought.run_id) or answer.run_id
+    return Trace.model_validate(await services.memory.runs.trace(run_id)).lookups

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from sqlalchemy import ColumnElement, Row, func, literal_column, select
+from sqlalchemy import ColumnElement, func, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from core.errors import InputError, StorageError
@@ -84,16 +84,16 @@ def _page(kind: type[entries.Entry], after: int, end: int, session: Session) -> 
     query = select(*columns, _ROWID.label("number")).where(_ROWID.between(after + 1, end))
     limit = _THOUGHTS_A_PAGE if kind is entries.Thought else _ROWS_A_PAGE
     rows = session.execute(query.order_by(_ROWID).limit(limit)).all()
-    links = _links(kind, rows, session)
+    links = _links(kind, [row.number for row in rows], session)
     lines = (_line(kind, row._asdict() | links[row.number]) for row in rows)
     return rows[-1].number if rows else end, [line for line in lines if line]
 
 
-def _links(kind: type[entries.Entry], rows: Sequence[Row[Any]], session: Session) -> dict[int, dict[str, list[int]]]:
+def _links(kind: type[entries.Entry], numbers: Sequence[int], session: Session) -> dict[int, dict[str, list[int]]]:
     links: dict[int, dict[str, list[int]]] = defaultdict(dict)
     if kind in _LINKS:
         name, owner = _LINKS[kind]
-        query = select(owner, owner.class_.message_id).where(owner.in_([row.number for row in rows]))
+        query = select(owner, owner.class_.message_id).where(owner.in_(numbers))
         for number, message in session.execute(query):
             links[number].setdefault(name, []).append(message)
     return links

@@ -9,10 +9,13 @@ from pydantic import BaseModel
 from core.errors import ModelError
 from core.models import Model, Prompt
 from nodes.prompts import fill
+from nodes.timing.phrases import Hour
 from nodes.timing.request import Request, read_timing
 from nodes.timing.vocabulary import NUMBER, number, plain, tidy
 
 _VAGUE = re.compile(r"\b(?:few|couple|several|some ?time|soon|later|a bit|a while|or|when|ish)\b")
+_BARE_HOUR = re.compile(r"\bat ([1-9]|1[0-2])\b(?![:.]\d| ?[ap]\.?m\b| (?:to|past) \d)")
+_PART_OF_DAY = re.compile("morning|afternoon|evening|night")
 
 
 class Reworded(BaseModel):
@@ -44,7 +47,10 @@ def believed(reply: Reworded, text: str) -> Request | None:
         hour = said.hours[0]
         # "Ten to six" names the hour after.
         is_named = hour.hour % 12 in named or (hour.minute and (hour.hour + 1) % 12 in named)
-        said = replace(said, hours=(replace(hour, half=hour.half or "24"),) if is_named else None)
+        hour = replace(hour, half=hour.half or "24")
+        if (bare := _BARE_HOUR.search(timing)) and not _PART_OF_DAY.search(timing):
+            hour = Hour(int(bare[1]), bare=True)  # Which half of the day is for the owner to say.
+        said = replace(said, hours=(hour,) if is_named else None)
     elif said.has_time and not figures:
         return None
     return Request(text[start : start + len(task)], said)

@@ -92,7 +92,7 @@ _HALF = r"(?:[ap]\.m\b\.?|[ap]m)"
 _MARKED = (
     rf"(?:(?:12 )?(?:noon|midday|midnight)|{HOUR}(?:[:. ]?\d\d)? ?{_HALF}|\d\d?:\d\d(?::00)?(?: ?h)?|{HOUR} o'?clock)"
 )
-_LOOSE = rf"(?:{_MARKED}|\d\d?[.h]\d\d|[01]\d[0-5]\d|2[1-3][0-5]\d|{HOUR}(?! (?:{MONTH}|{_UNIT})\b))"
+_LOOSE = rf"(?:{_MARKED}|\d\d?[.h]\d\d|[01]\d[0-5]\d|2[0-3][0-5]\d|{HOUR}(?! (?:{MONTH}|{_UNIT})\b))"
 _AND = r"(?:,? and |, ?| ?[&/] ?)"
 _DAYS = rf"{WEEKDAY}s?(?:(?:{_AND}| to | through | ?- ?| ){WEEKDAY}s?){{0,6}}"
 _PARTS = {"morning": "am", "afternoon": "pm", "evening": "pm", "night": "night"}

@@ -16,15 +16,17 @@ _UNITS = r"(?:sec|second|min|minute|hour|day|week|month|year|time)s?"
 # Left beside a timing, these show that only a part of it was understood.
 _GOES_ON = re.compile(
     rf"(?:except|excluding|apart from|but|unless|before|after|starting|between|every|each|or|twice|past|later|ish"
-    rf"|(?:and|to|-) ?(?:at )?\d|and (?:a|{NUMBER})|(?:next|this|last) (?:{_UNITS}|weekend|{MONTH})|(?:on|in) {MONTH}"
-    rf"|(?:on|in|at|from) (?:the )?\S+ (?:\S+ )?(?:to|about|that)|\d\d to|thirty|fifteen|forty)\b"
+    rf"|(?:and|to|-) ?(?:at )?\d|and (?:a|{NUMBER})|(?:on|in) {MONTH}"
+    rf"|(?:on|in|at|from) (?:the )?\S+ (?:\S+ )?(?:to|about|that)|\d\d to|thirty|fifteen|forty)\b|\* "
 )
+_OTHER_DAY = re.compile(rf"(?:next|this|last) (?:{_UNITS}|weekend|{MONTH})\b(?!')")
+_LONGER_DELAY = re.compile(rf"(?:or|ish|and (?:a|{NUMBER})|{NUMBER} {_UNITS}|(?:and )?every (?:\S+ )?{_UNITS})\b")
 _LEADS_UP = re.compile(
     r"\b(?:before|after|except|every|each|other|between|and|or|past|half|quarter|last|next|until|till|in \d+)$"
 )
 _BELONGS_TO_TASK = re.compile(r"\b(?:for|about|of|the|my|a|from)$")
 _TIMING_FIRST = re.compile(
-    rf"(?:on|in|at|every|each|next|the day|when|after|before|twice|{NUMBER} {_UNITS}|a {_UNITS})\b"
+    rf"(?:on|in|at|every|each|next|this|the day|when|after|before|twice|{NUMBER} {_UNITS}|a {_UNITS})\b"
 )
 _ENDS = re.compile(rf"(?:until|till|through|for (?:the next )?(?:{NUMBER}|an?) {_UNITS}|{NUMBER} times)\b")
 _ZONE = re.compile(
@@ -75,7 +77,7 @@ def read_request(text: str, *, reminder: bool) -> Request:
     if said.repeats and any(_ENDS.match(words) for words in beside):
         return Request(task, objection="A repeat runs until you cancel it. Say it again without an end.")
     unread = (
-        any(_GOES_ON.match(words) for words in beside)
+        any(_goes_on(said, words) for words in beside)
         or bool(_LEADS_UP.search(before))
         or (not lead and bool(_TIMING_FIRST.match(after)))
         or (not said.given and bool(_HINT.search(seen)))
@@ -111,7 +113,10 @@ def _runs(seen: str) -> list[list[Phrase]]:
         words = seen[phrase.start : phrase.end]
         timed = beside and any(each.said.has_time for each in runs[-1])
         is_a_noun = timed and words in (*_NOUNS, "daily", "weekly", "monthly")
-        if is_a_noun and re.match(r" (?!to |about |that |on |remind )\w", seen[phrase.end :]):
+        # So it has in "daily 6pm tomorrow weather", though not in "daily 6pm starting tomorrow".
+        is_a_subject = timed and phrase.said.ahead is not None and any(each.said.repeats for each in runs[-1])
+        begins_task = is_a_noun or (is_a_subject and not seen.endswith("starting ", 0, phrase.start))
+        if begins_task and re.match(r" (?!to |about |that |on |remind )\w", seen[phrase.end :]):
             continue
         if beside:
             runs[-1].append(phrase)
@@ -149,6 +154,12 @@ def _later_part(runs: list[list[Phrase]], seen: str, start: int, said: Said, rem
         is_deed = reminder and seen[start:].lstrip(_EDGE).startswith("to ")
         return run if said.given.keys() <= {"hours", "part"} and (late.repeats or is_deed) else []
     return run if late.has_time or late.repeats or (reminder and not said.given) else []
+
+
+def _goes_on(said: Said, words: str) -> bool:
+    if said.delay is not None:
+        return bool(_LONGER_DELAY.match(words))
+    return bool(_GOES_ON.match(words) or (not said.repeats and _OTHER_DAY.match(words)))
 
 
 def _names_a_zone(words: str) -> bool:

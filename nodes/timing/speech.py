@@ -65,7 +65,9 @@ def _is_reminder(rest: str, *, explicit: bool) -> bool:
         return False
     if re.match(r"(?:about|of) (?:wh|how)|(?:in|on|at) wh", seen):
         return False
-    if explicit or re.match(r"(?:to|not to|about|that|on|in|at|every|when|later|soon|sometime|next)\b", seen):
+    if explicit or re.match(
+        r"(?:to|not to|about|that|on|in|at|every|when|later|soon|sometime|next|this \w+ to)\b", seen
+    ):
         return True
     said = read_request(rest, reminder=True).said
     return (

@@ -30,6 +30,7 @@ def cited(sentence, number):
 
 async def test_a_reminder_is_asked_about_and_sent_as_written_with_no_model(penny):
     await penny.say("/mute")
+    await penny.say("/config BACKGROUND_DAILY_MODEL_CALLS 0")
     assert "When?" in await penny.say("Remind me to drink *water*")
     assert "5am or 5pm" in await penny.say("at 5")
     assert await next_runs(penny) == []
@@ -196,6 +197,24 @@ async def test_a_slow_task_holds_up_no_reminder_and_resumes_after_a_restart(penn
     penny.model.script = lambda body: NEWS if is_plan(body) else cited(FERRY, 1)
     await penny.wait(seconds=10)
     assert (await texts(penny))[1:] == [f"**Skerry news**\n\n{cited(FERRY, 1)}"]
+    assert await penny.memory.runs.unfinished("schedule") == []
+
+
+async def test_a_task_that_was_cut_short_days_ago_starts_afresh(penny):
+    await penny.say("/config BACKGROUND_DAILY_MODEL_CALLS 0")
+    await penny.say("/schedule in 1 minute weather in London today")
+    writing, forecast = threading.Event(), plan("search", weather="London")
+    penny.model.queue(forecast, lambda _: writing.set() or penny.model.endless(), forecast)
+    waiting = asyncio.create_task(penny.wait(minutes=1))
+    assert await asyncio.to_thread(writing.wait, 20)
+    waiting.cancel()
+    await penny.stop()
+
+    penny.clock.advance(days=3)
+    await penny.start()
+    await penny.wait(seconds=1)
+    assert "It is Saturday 08 August" in task_of(penny.model.chats[-1])
+    await penny.wait(seconds=1)
     assert await penny.memory.runs.unfinished("schedule") == []
 
 

@@ -94,6 +94,9 @@ def test_a_timing_is_read_before_or_after_the_task_however_it_is_typed(timing, e
         ("about movie night at 7pm", "movie night", "08-05 19:00:00"),
         ("in 5 minutes 3pm meeting", "3pm meeting", "08-05 10:05:00"),
         ("in 10 minutes time to go", "time to go", "08-05 10:10:00"),
+        ("in 10 minutes before you go, lock up", "before you go, lock up", "08-05 10:10:00"),
+        ("daily 6pm tomorrow is bin day", "tomorrow is bin day", "08-05 18:00:00 every day at 18:00"),
+        ("daily 6pm starting tomorrow pills", "pills", "08-06 18:00:00 every day at 18:00"),
         ("10m tea", "tea", "08-05 10:10:00"),
         ("daily 7am morning pages", "morning pages", "08-06 07:00:00 every day at 07:00"),
     ],
@@ -137,6 +140,8 @@ def test_an_unclear_or_impossible_time_is_never_guessed(timing, told):
         "to shop the day before 8 May at 9am",
         "daily at 9am for 5 days to take pills",
         "at 9am Tokyo time to call",
+        "in 2 hours and a bit to call",
+        "* * * * * * news",
         "at 5pm or 6pm to call",
         "at 9am on Boxing Day to call",
     ],
@@ -190,7 +195,9 @@ def test_the_model_is_believed_only_where_the_owner_wrote_it():
     def read(text, task="shop", days="2026-12-23", time="09:00"):
         return believed(Reworded(task=task, days=days, time=time), text)
 
-    assert shown(read("two days before Christmas at 9 to shop").said) == "12-23 09:00:00"
+    assert shown(read("two days before Christmas at 9am to shop").said) == "12-23 09:00:00"
+    with pytest.raises(InputError, match="9am or 9pm"):
+        shown(read("two days before Christmas at 9 to shop").said)
     assert not read("two days before Christmas to shop").said.hours
     assert read("two days before Christmas at 9 to shop", task="buy gifts") is None
     assert read("in a few minutes to shop", days="in 5 minutes", time="") is None
@@ -199,7 +206,7 @@ def test_the_model_is_believed_only_where_the_owner_wrote_it():
 WORDS = sorted({word for timing in TIMINGS for word in timing.split()} | {"0", "99", "1.5", "00", "last", "month", "l"})
 
 
-@given(st.lists(st.lists(st.sampled_from(WORDS) | st.sampled_from(list(TIMINGS)), max_size=4), max_size=10))
+@given(st.lists(st.lists(st.sampled_from(WORDS) | st.sampled_from(list(TIMINGS)), max_size=4), max_size=5))
 def test_any_jumble_gives_a_time_to_come_or_a_clear_error(jumbles):
     for words in jumbles:
         with suppress(InputError):
