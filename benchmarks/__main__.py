@@ -5,7 +5,18 @@ import asyncio
 import importlib
 from pathlib import Path
 
-NAMES = ("pages", "claims", "selection", "answers", "crashes", "recall", "recall_speed", "importing", "month")
+NAMES = (
+    "pages",
+    "claims",
+    "selection",
+    "answers",
+    "crashes",
+    "recall",
+    "recall_speed",
+    "importing",
+    "month",
+    "giving_way",
+)
 
 
 def main() -> int:

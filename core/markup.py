@@ -4,6 +4,7 @@ import re
 
 _SYNTAX = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w{1,32};)")
 _BLOCK_START = re.compile(r"^([ \t]{0,3})([#>]|[=-](?=[=-]))", re.MULTILINE)
+_CITATION = re.compile(r" ?(?<!\\)\[\d{1,2}\]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -15,6 +16,11 @@ def escape(text: str) -> str:
 def aside(text: str) -> str:
     """A remark about an answer, as opposed to a part of it."""
     return f"_{escape(' '.join(text.split()))}_"
+
+
+def uncited(written: str) -> str:
+    """Without its source numbers."""
+    return _CITATION.sub("", written)
 
 
 def printable(text: str) -> str:

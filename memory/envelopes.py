@@ -12,8 +12,7 @@ from sqlalchemy.orm import Session
 
 from core.messages import Answer
 from memory.database import Store, transaction
-from memory.schema import InboxRow, MessageRow, OutboxRow
-from memory.schema.conversation import SandboxedRow, SandboxStep
+from memory.schema import InboxRow, MessageRow, OutboxRow, SandboxedRow, SandboxStep
 
 MARK = "[TEST]"
 _COVERS = {"user": "/test", "assistant": f"{MARK} That reply has been erased."}

@@ -13,8 +13,7 @@ from memory.database import Store, transaction
 from memory.envelopes import Asked, enclose, route
 from memory.messages import as_message
 from memory.outbox import post
-from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow
-from memory.schema.conversation import SandboxStep
+from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow, SandboxStep
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
-from memory.schema import MentionRow, MessageRow, PreferenceRow, ThoughtRow
-from memory.schema.notices import RecheckRow
+from memory.schema import MentionRow, MessageRow, PreferenceRow, RecheckRow, ThoughtRow
 
 _MESSAGES = 500
 

@@ -1,6 +1,5 @@
 """Her thoughts, and the seeds that she tried."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -14,12 +13,7 @@ from core.records import current_run
 from memory.database import Store, transaction
 from memory.schema import FactRow, MentionRow, MessageRow, RunRow, SeedingRow, SeedKind, ThoughtRow, Valence
 
-_CITATION = re.compile(r" ?(?<!\\)\[\d{1,2}\]")
 _WAITING = (ThoughtRow.shared_in.is_(None), ThoughtRow.shared.is_(None), ThoughtRow.withdrawn.is_(None))
-
-
-def uncited(written: str) -> str:
-    return _CITATION.sub("", written)
 
 
 @dataclass(frozen=True)

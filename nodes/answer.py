@@ -15,7 +15,7 @@ from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.selection.packing import in_reading_order
 from nodes.services import Services
-from nodes.state import ChatState, Passage, Situation
+from nodes.state import ChatState, Checked, Passage, Situation
 
 _WRITING_ALLOWANCE = 4
 _SMALL_TALK_TOKENS = 150
@@ -67,12 +67,12 @@ async def _task(services: Services, state: ChatState) -> str:
             notes = f"{notes}\n{fill('again', before=shorten(before, _BEFORE_CHARS))}\n"
         return f"{notes}\n{fill(state['route'], text=state['text'], about=about)}{_repair(state)}".lstrip()
     pages = await services.memory.pages.get(passage.page_id for passage in evidence)
-    sources = f"{notes}\n{_sources(evidence, pages)}".lstrip()
+    sources = f"{notes}\n{tagged_sources(evidence, pages)}".lstrip()
     prompt = "memory" if state["route"] == "memory" else "answer"
     return fill(prompt, sources=sources, about=about, text=state["text"], repair=_repair(state))
 
 
-def _sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> str:
+def tagged_sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> str:
     texts = in_reading_order(evidence)
     blocks = []
     for number, page_id in numbered(evidence).items():
@@ -94,9 +94,11 @@ def _about(situation: Situation, *, personal: bool) -> str:
 
 
 def _repair(state: ChatState) -> str:
-    if not state.get("repairing"):
-        return ""
-    failures = state["checked"].failures[:_FAILURES_SHOWN]
+    return repair_request(state["checked"]) if state.get("repairing") else ""
+
+
+def repair_request(checked: Checked) -> str:
+    failures = checked.failures[:_FAILURES_SHOWN]
     return "\n\n" + fill("repair", failures="\n".join(f"- “{shorten(text, 200)}”: {why}" for text, why in failures))
 
 

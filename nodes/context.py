@@ -1,11 +1,11 @@
 """Gathers what she knows before she reads the message: the time, the owner, the conversation so far, and her memory."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 
 from core.evidence import Page
+from core.markup import uncited
 from core.messages import Message
 from core.models import Prompt, Turn, count_tokens
 from core.text import shorten
@@ -25,8 +25,6 @@ FOLLOW_UP_WITHIN = timedelta(hours=12)
 _STRIDE = 8
 _UNASKED = 2
 _SOURCE_TAG_TOKENS = 150
-
-_CITATION = re.compile(r" ?(?<!\\)\[\d{1,2}\]")
 
 
 async def context(services: Services, state: ChatState) -> ChatState:
@@ -125,7 +123,7 @@ def _alternating(window: Sequence[Message]) -> list[Turn]:
 
 def _turn(message: Message) -> Turn:
     # An earlier answer's source numbers would be mistaken for this turn's.
-    text = _CITATION.sub("", message.text) if message.sources else message.text
+    text = uncited(message.text) if message.sources else message.text
     return Turn(message.role, shorten(text, MESSAGE_MAX_CHARS))
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
 
+from core.markup import uncited
 from core.messages import Role
 from memory.schema import FactKind
-from memory.thoughts import uncited
 
 
 class RecalledMessage(BaseModel):

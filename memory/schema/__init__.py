@@ -14,6 +14,8 @@ from memory.schema.conversation import (
     ProfileRow,
     ReactionRow,
     RunRow,
+    SandboxedRow,
+    SandboxStep,
 )
 from memory.schema.learned import (
     FactKind,
@@ -24,7 +26,7 @@ from memory.schema.learned import (
     ReadingRow,
     Valence,
 )
-from memory.schema.notices import MuteRow, NoticeKind, NoticeRow
+from memory.schema.notices import MuteRow, NoticeKind, NoticeRow, RecheckRow
 from memory.schema.schedules import ScheduleKind, ScheduleRow
 from memory.schema.thoughts import SeedingRow, SeedKind, ThoughtRow
 
@@ -50,8 +52,11 @@ __all__ = [
     "ProfileRow",
     "ReactionRow",
     "ReadingRow",
+    "RecheckRow",
     "Row",
     "RunRow",
+    "SandboxStep",
+    "SandboxedRow",
     "ScheduleKind",
     "ScheduleRow",
     "SeedKind",

@@ -100,7 +100,7 @@ def _links(kind: type[entries.Entry], numbers: Sequence[int], session: Session) 
 
 
 def _line(kind: type[entries.Entry], row: dict[str, Any]) -> _Line | None:
-    if kind is entries.Succession and not row["superseded_by"]:
+    if row.get("sandbox") or (kind is entries.Succession and not row["superseded_by"]):
         return None
     # Not validated: a row that an import would refuse is still the owner's to take away.
     line = {name: row.get(name, field.default) for name, field in kind.model_fields.items()}

@@ -35,7 +35,7 @@ class Rotation:
         for thought in shared_oldest_first:
             by_topic[topic_of(thought)].append(thought)
         self._now = now
-        self._records = {
+        self._records: dict[Topic, _Record] = {
             topic: _Record(
                 weight([each.valence for each in told]), told[-1].shared or now, told[-1].valence == "dislike"
             )

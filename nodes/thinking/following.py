@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from core.markup import uncited
 from memory.schema import SeedingRow
-from memory.thoughts import Earlier, Searched, uncited
+from memory.thoughts import Earlier, Searched
 from nodes.planning.intent import Intent, intent_of
 from nodes.planning.lookups import mentions_weather
 from nodes.state import Lookup, Trace

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from core.evidence import Page
-from core.markup import printable
+from core.markup import printable, uncited
 from core.messages import Answer
 from core.text import sentences, shorten, words
-from memory.thoughts import uncited
 from nodes.grounding import Given, check
 from nodes.grounding.markdown import pieces, plain
 from nodes.grounding.review import UNCONFIRMED

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.markup import uncited
 from core.text import sentences, terms
 from memory.indexes import vectors
 from memory.indexes.vectors import Vectors
-from memory.thoughts import Earlier, uncited
+from memory.thoughts import Earlier
 from nodes.history.likeness import topic_terms
 from nodes.services import Services
 from nodes.thinking.research import dislikes, shared_pages

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 from core.budget import allowance
 from core.errors import InputError
+from core.markup import uncited
 from core.text import fold, terms
 from memory.schema import SeedingRow
-from memory.thoughts import uncited
 from nodes.history.likeness import topic_terms
 from nodes.planning.scrub import scrub
 from nodes.services import Services
@@ -66,7 +66,11 @@ async def _asked(services: Services, topic: str, message_id: int | None) -> Seed
 
 async def _choose(services: Services, *, eager: bool) -> Seed | Ending:
     now, parameters = services.clock.now(), services.parameters
-    likes, questions, threads = await _likes(services), await _questions(services, now), await _threads(services)
+    settled = await services.memory.notices.rechecks.settled()
+    likes, questions, threads = (
+        [seed for seed in seeds if (seed.preference_id, seed.message_id) not in settled]
+        for seeds in (await _likes(services), await _questions(services, now), await _threads(services))
+    )
     if not (likes or questions or threads):
         return Ending(reason="I have nothing to think about yet. Tell me what you like with /like TOPIC.")
     thoughts, tries = (

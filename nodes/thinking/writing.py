@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from core.errors import ModelError
 from core.models import Prompt
 from core.text import shorten
-from nodes.answer import _repair, _sources
+from nodes.answer import repair_request, tagged_sources
 from nodes.history.asking import decided, insist
 from nodes.progress import announce
 from nodes.prompts import fill
@@ -48,7 +48,7 @@ async def reflect(services: Services, state: ThinkingState) -> ThinkingState:
 async def write(services: Services, state: ThinkingState) -> ThinkingState:
     repairing = state["repairing"]
     announce("Putting a sentence right…" if repairing else "Writing…")
-    repair = _repair({"repairing": True, "checked": state["checked"]}) if repairing else ""
+    repair = repair_request(state["checked"]) if repairing else ""
     prompt = await _prompt(services, state, fill("think_write", reflection=state["reflection"], repair=repair))
     try:
         draft = await _written(services, prompt, "repair" if repairing else "write")
@@ -87,7 +87,7 @@ async def _prompt(services: Services, state: ThinkingState, task: str) -> Prompt
     known = shorten(seed.known.replace("<", "‹"), _KNOWN_CHARS)
     shared = fill(
         "think_sources",
-        sources=_sources(state["evidence"], pages),
+        sources=tagged_sources(state["evidence"], pages),
         today=f"{state['today']:%d %B %Y}",
         topic=seed.topic,
         covered=await covered(services, seed),
