@@ -47,3 +47,20 @@ class RefusedError(FetchError):
 
 class SpentError(PennyError):
     """Today's budget for background work is used up."""
+
+
+class ChannelError(PennyError):
+    """A chat service failed or refused, and it may be the service or the message. The text holds no token."""
+
+
+class OutageError(ChannelError):
+    """The service cannot be reached, or wants a pause. No message is to blame."""
+
+    def __init__(self, text: str, wait: float = 0) -> None:
+        super().__init__(text)
+        self.wait = wait
+        """Seconds before which another try is useless."""
+
+
+class UndeliverableError(ChannelError):
+    """The service will never take this message."""

@@ -26,3 +26,9 @@ def uncited(written: str) -> str:
 def printable(text: str) -> str:
     """Without the characters by which a page could steer a terminal, or turn a line around."""
     return _CONTROLS.sub("", text)
+
+
+def verbatim(text: str) -> str:
+    """A code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

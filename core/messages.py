@@ -13,6 +13,8 @@ from core.evidence import PageKind
 MAX_MESSAGE_CHARS = 100_000
 
 Role = Literal["user", "assistant"]
+Outcome = Literal["approved", "denied", "expired", "withdrawn"]
+Stage = Literal["thinking", "searching", "reading"]
 Time = Annotated[datetime, PlainSerializer(lambda time: time.isoformat(), return_type=str, when_used="json")]
 """Written with an offset even in UTC."""
 
@@ -81,6 +83,7 @@ class Accepted(BaseModel, frozen=True):
 class Status(BaseModel, frozen=True):
     type: Literal["status"] = "status"
     text: str
+    stage: Stage | None = None
 
 
 class Draft(BaseModel, frozen=True):
@@ -88,6 +91,24 @@ class Draft(BaseModel, frozen=True):
 
     type: Literal["draft"] = "draft"
     text: str
+
+
+class Approval(BaseModel, frozen=True):
+    """Something that she will do only after the owner's yes."""
+
+    type: Literal["approval"] = "approval"
+    id: str
+    text: str
+    """The exact action, in plain text."""
+    expires: Time
+
+
+class Settled(BaseModel, frozen=True):
+    """An approval is no longer open."""
+
+    type: Literal["settled"] = "settled"
+    id: str
+    outcome: Outcome
 
 
 class Replied(Reply, frozen=True):
@@ -109,5 +130,5 @@ class Done(BaseModel, frozen=True):
     text: str
 
 
-Event = Accepted | Status | Draft | Replied | Done | Failed
+Event = Accepted | Status | Draft | Approval | Settled | Replied | Done | Failed
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

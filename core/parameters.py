@@ -27,6 +27,12 @@ class Parameters(BaseModel):
     """Latest messages that the model sees, as far as they fit."""
     message_max_steps: Annotated[int, Field(title="Chat", ge=1, le=100)] = 8
     """Steps for one reply. The first try is one, a second search another, a repair another."""
+    approval_seconds: Annotated[float, Field(title="Chat", gt=0, le=3600)] = 60
+    """How long she waits for your yes. Silence is a no."""
+    send_pictures: Annotated[Literal["all", "thoughts", "none"], BeforeValidator(str.lower), Field(title="Chat")] = (
+        "all"
+    )
+    """Which messages on a chat service carry the picture of a page that they cite."""
 
     chat_max_queries: Annotated[int, Field(title="Search", ge=1, le=10)] = 3
     """Parts of a question that are looked up, and links in a message that are read."""
@@ -111,9 +117,11 @@ class Parameters(BaseModel):
     """Longest that this gap grows."""
     notify_daily_cap: Annotated[int, Field(title="Notify", ge=0, le=1000)] = 3
     """Thoughts and check-ins that she sends in a day."""
-    notify_channel: Annotated[Literal["last", "terminal", "api"], BeforeValidator(str.lower), Field(title="Notify")] = (
-        "last"
-    )
+    notify_channel: Annotated[
+        Literal["last", "signal", "discord", "telegram", "terminal", "api"],
+        BeforeValidator(str.lower),
+        Field(title="Notify"),
+    ] = "last"
     """Where unprompted messages go. `last`: where you last wrote."""
     quiet_hours: Annotated[str, AfterValidator(spelt_out), Field(title="Notify")] = "22:00-08:00"
     """Local hours in which she sends no thought or check-in, or `none`."""

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
-Purpose = Literal["search", "page", "weather", "model", "embedding", "vision", "download", "index"]
+Purpose = Literal["search", "page", "weather", "model", "embedding", "vision", "download", "index", "channel"]
 
 
 class Ledger(Protocol):

@@ -80,3 +80,9 @@ def shorten(text: str, limit: int) -> str:
         return text
     cut = text[: max(limit - 1, 0)]
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip() + "…"
+
+
+def revealed(text: str) -> str:
+    """With each character that cannot be seen written as its code, so that what is shown is all that there is."""
+    hidden = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
+    return "".join(f"\\u{ord(c):04x}" if c != "\n" and unicodedata.category(c) in hidden else c for c in text)

@@ -7,10 +7,12 @@ from uuid import uuid4
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from core.channels import Incoming
 from core.errors import InputError
 from core.messages import Answer, Reply
 from memory.database import Store, transaction
 from memory.envelopes import Asked, enclose, route
+from memory.handles import arrived
 from memory.messages import as_message
 from memory.outbox import post
 from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow, SandboxStep
@@ -57,6 +59,7 @@ class Inbox(Store):
         kind: MessageKind,
         quoted_id: int | None = None,
         test: Asked | None = None,
+        incoming: Incoming | None = None,
     ) -> str:
         """The id of the run that answers this message. A message that came before is not stored again."""
         same = select(MessageRow.run_id).filter_by(channel=channel, external_id=external_id)
@@ -81,6 +84,8 @@ class Inbox(Store):
         session.add(row)
         session.flush()
         session.add(InboxRow(message_id=row.id))
+        if incoming:
+            arrived(session, channel, incoming, row.id)
         return run_id
 
     @transaction

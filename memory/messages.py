@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session, aliased
 
 from core.messages import Message, Role
 from memory.database import Store, transaction
-from memory.schema import MessageKind, MessageRow
+from memory.marks import WINDOW_START
+from memory.schema import MarkRow, MessageKind, MessageRow
 
 
 @dataclass(frozen=True)
@@ -55,18 +56,24 @@ class Messages(Store):
 
     @transaction
     def exchanges(self, session: Session, limit: int, *, private: bool) -> list[Exchange]:
-        """What she said last, each with the question that it answered. Oldest first."""
+        """What she said last, back to any `/reset`, each with the question that it answered. Oldest first."""
         kinds: list[MessageKind] = ["chat", "unprompted", "private"] if private else ["chat", "unprompted"]
         question = aliased(MessageRow)
+        start = int(session.scalar(select(MarkRow.value).filter_by(name=WINDOW_START)) or 0)
         rows = session.execute(
             select(question, MessageRow)
             .select_from(MessageRow)
             .outerjoin(question, MessageRow.reply_to == question.id)
-            .where(MessageRow.kind.in_(kinds), MessageRow.role == "assistant")
+            .where(MessageRow.kind.in_(kinds), MessageRow.role == "assistant", MessageRow.id > start)
             .order_by(MessageRow.time.desc(), MessageRow.id.desc())
             .limit(limit)
         )
         return [Exchange(as_message(asked) if asked else None, as_message(answer)) for asked, answer in rows][::-1]
+
+    @transaction
+    def start_afresh(self, session: Session) -> None:
+        """By her replies' ids: questions may have been stored early, while they waited their turn."""
+        session.merge(MarkRow(name=WINDOW_START, value=str(session.scalar(select(func.max(MessageRow.id))) or 0)))
 
     @transaction
     def thread(self, session: Session, last_id: int, limit: int, *, private: bool) -> list[Message]:

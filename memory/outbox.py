@@ -1,5 +1,6 @@
 """Every outgoing message enters the history here, and waits until its channel confirms it."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
@@ -56,23 +57,32 @@ def post(
     return row
 
 
+def confirm(session: Session, message_ids: Collection[int], time: datetime) -> None:
+    session.execute(delete(OutboxRow).where(OutboxRow.message_id.in_(message_ids)))
+    carried = update(ThoughtRow).where(ThoughtRow.shared_in.in_(message_ids), ThoughtRow.shared.is_(None))
+    session.execute(carried.values(shared=time))
+
+
 class Outbox(Store):
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock, services: Sequence[str]) -> None:
         super().__init__(database, clock)
         self.bell = Bell()
+        self._services = services
 
     @transaction
     def destination(self, session: Session, preferred: str) -> str:
         """Where an unprompted message goes. A script's call does not draw it away from a channel that is in use."""
-        if preferred != "last":
+        conversations = [*self._services, "terminal"]
+        if preferred in (*conversations, *CONFIRMED_BY_HISTORY):
             return preferred
         used = select(MessageRow.channel).where(
             MessageRow.role == "user",
             MessageRow.run_id.is_not(None),
             MessageRow.time > self.clock.now() - _STILL_IN_USE,
-            MessageRow.channel != "api",
+            MessageRow.channel.in_(conversations),
         )
-        return session.scalar(used.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1)) or "api"
+        last = session.scalar(used.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1))
+        return last or next(iter(self._services), "api")
 
     @transaction
     def unconfirmed(self, session: Session, channel: str) -> list[Message]:
@@ -82,7 +92,4 @@ class Outbox(Store):
     @transaction
     def confirm(self, session: Session, run_id: str) -> None:
         """The channel has shown what that run said."""
-        said = select(MessageRow.id).filter_by(run_id=run_id)
-        session.execute(delete(OutboxRow).where(OutboxRow.message_id.in_(said)))
-        carried = update(ThoughtRow).where(ThoughtRow.shared_in.in_(said), ThoughtRow.shared.is_(None))
-        session.execute(carried.values(shared=self.clock.now()))
+        confirm(session, session.scalars(select(MessageRow.id).filter_by(run_id=run_id)).all(), self.clock.now())

@@ -39,6 +39,13 @@ class Reactions(Store):
         self._react(session, message, emoji)
 
     @transaction
+    def take_back(self, session: Session, message_id: int, emoji: str) -> None:
+        """Where a service allows several on one message, removing an older one leaves the newer."""
+        old, message = session.get(ReactionRow, message_id), session.get(MessageRow, message_id)
+        if old and message and _VARIANTS.sub("", old.emoji) == _VARIANTS.sub("", emoji):
+            self._react(session, message, None)
+
+    @transaction
     def to_last_thought(self, session: Session, emoji: str) -> Valence | None:
         """Takes a message of nothing but emoji as a reaction, if the last thing that she showed was a thought.
 

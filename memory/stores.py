@@ -1,6 +1,6 @@
 """All that Penny keeps, opened together."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 
 from core.clock import Clock
@@ -8,10 +8,13 @@ from core.errors import StorageError
 from core.settings import Settings
 from memory.backlog import Backlog
 from memory.database import Database
+from memory.deliveries import Deliveries
 from memory.facts import Facts
+from memory.handles import Handles
 from memory.inbox import Inbox
 from memory.knowledge import Knowledge
 from memory.ledger import PrivacyLedger
+from memory.marks import Marks
 from memory.messages import Messages
 from memory.notices import Notices
 from memory.outbox import Outbox
@@ -26,11 +29,16 @@ from memory.thoughts import Thoughts
 
 
 class Memory:
-    def __init__(self, database: Database, clock: Clock, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, database: Database, clock: Clock, environment: Mapping[str, str], channels: Sequence[str]
+    ) -> None:
         self.database = database
         self.messages = Messages(database, clock)
         self.inbox = Inbox(database, clock)
-        self.outbox = Outbox(database, clock)
+        self.outbox = Outbox(database, clock, channels)
+        self.deliveries = Deliveries(database, clock)
+        self.handles = Handles(database, clock)
+        self.marks = Marks(database, clock)
         self.runs = Runs(database, clock)
         self.pages = Pages(database, clock)
         self.facts = Facts(database, clock)
@@ -56,7 +64,7 @@ async def open_memory(settings: Settings, environment: Mapping[str, str], clock:
         raise StorageError(f"Cannot create the database {path}: {error.strerror}. Check DB_PATH.") from error
     database = Database(path)
     try:
-        memory = Memory(database, clock, environment)
+        memory = Memory(database, clock, environment, settings.channels)
         await database.migrate()
         await memory.parameters.load()
         yield memory

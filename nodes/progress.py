@@ -2,8 +2,8 @@
 
 from langgraph.config import get_stream_writer
 
-from core.messages import Status
+from core.messages import Stage, Status
 
 
-def announce(text: str) -> None:
-    get_stream_writer()(Status(text=text))
+def announce(text: str, stage: Stage | None = None) -> None:
+    get_stream_writer()(Status(text=text, stage=stage))

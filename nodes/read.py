@@ -98,7 +98,7 @@ class _Round:
     def _start(self, url: str) -> Reading:
         key = normalise(url)
         if key not in self._readings:
-            announce(f"Reading {urlsplit(url).hostname}…")
+            announce(f"Reading {urlsplit(url).hostname}…", "reading")
             self._readings[key] = asyncio.create_task(self._read(url))
         return self._readings[key]
 

@@ -33,7 +33,7 @@ async def _find(services: Services, lookup: Lookup) -> Lookup:
     query, recency = (lookup.fallback or lookup.query, None) if lookup.sent else (lookup.query, lookup.recency)
     if query in lookup.sent and not lookup.recency:
         return lookup.but(sent=[*lookup.sent, query])  # The same words would find the same: read further down.
-    announce(f"Searching for “{shorten(query, 80)}”…")
+    announce(f"Searching for “{shorten(query, 80)}”…", "searching")
     found = await services.search.find(query, recency=recency)
     return lookup.but(sent=[*lookup.sent, query], hits=found.hits, maybe_blocked=found.maybe_blocked)
 
@@ -41,7 +41,7 @@ async def _find(services: Services, lookup: Lookup) -> Lookup:
 async def _forecast(services: Services, lookup: Lookup) -> Lookup:
     if not lookup.query or not lookup.period:
         raise WeatherError("I don't know where you are. Name a place, or tell me once with /profile NAME, TOWN.")
-    announce(f"Getting the forecast for {lookup.query}…")
+    announce(f"Getting the forecast for {lookup.query}…", "searching")
     page = await services.weather.forecast(lookup.query, lookup.period.first, lookup.period.last)
     page_ids = await services.memory.pages.add([page])
     return lookup.but(sent=[lookup.query], visits={page.url: ""}, page_ids=page_ids, settled=True)

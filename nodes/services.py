@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from tzlocal import get_localzone
 
+from core.approval import Approver
 from core.clock import Clock
 from core.models import Embedder, Model
 from core.parameters import Parameters
@@ -18,6 +19,7 @@ from memory.stores import Memory
 from tools.reading import Reader
 from tools.search import Search
 from tools.weather import Weather
+from tools.web import Web
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Services:
     embedder: Embedder
     indexes: Indexes
     recall: Recall
+    approver: Approver
+    web: Web
     search: Search
     reader: Reader
     weather: Weather

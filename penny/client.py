@@ -106,7 +106,7 @@ class Client:
                 from penny.holder import hold  # Seconds of imports, which a mere client is spared.
 
                 self.holder = await self._stack.enter_async_context(
-                    hold(self._home, self._environment, Clock(), any_port=True)
+                    hold(self._home, self._environment, Clock(), any_port=True, channels=self._channel == "terminal")
                 )
             if self._aim():
                 return

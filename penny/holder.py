@@ -5,7 +5,7 @@ import errno
 import logging
 import socket
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import uvicorn
@@ -16,8 +16,10 @@ from core.logs import logging_to_file
 from core.settings import Settings
 from penny import __version__
 from penny.api import create_api
+from penny.companion import Penny
 from penny.home import Home
-from penny.wiring import Penny, open_penny
+from penny.messaging.serving import serving_channels
+from penny.wiring import open_penny
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +35,10 @@ class Holder:
 
 
 @asynccontextmanager
-async def hold(home: Home, environment: Mapping[str, str], clock: Clock, *, any_port: bool) -> AsyncIterator[Holder]:
-    """Run on a folder whose lock has been taken, and release it afterwards."""
+async def hold(
+    home: Home, environment: Mapping[str, str], clock: Clock, *, any_port: bool, channels: bool = True
+) -> AsyncIterator[Holder]:
+    """Run on a folder whose lock has been taken, and release it afterwards. A brief command needs no `channels`."""
     try:
         settings = Settings.load(environment)
         with logging_to_file(settings), _listen(settings, any_port) as listener:
@@ -43,7 +47,11 @@ async def hold(home: Home, environment: Mapping[str, str], clock: Clock, *, any_
             address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
             moved = settings.browser_port not in (0, port)
             notice = f"{_in_use(settings)} For now the API is at {address}." if moved else None
-            async with open_penny(environment, clock) as penny, _serving(penny, home, listener):
+            async with (
+                open_penny(environment, clock) as penny,
+                _serving(penny, home, listener),
+                serving_channels(penny) if channels else nullcontext(),
+            ):
                 home.announce(address)
                 log.info("Penny %s is ready at %s", __version__, address)
                 yield Holder(penny, address, notice)

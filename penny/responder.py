@@ -16,6 +16,7 @@ from penny.commands import parse, run_command
 from penny.commands.call import Call
 from penny.commands.profile import introduce
 from penny.commands.schedules import take_timing
+from penny.messaging.line import Line
 from penny.runner import Runner
 
 _SCRIPTED_CHANNELS = {"api"}
@@ -29,10 +30,11 @@ _DECLINED = re.compile(
 
 
 class Responder:
-    def __init__(self, services: Services, graphs: Mapping[str, Runner]) -> None:
+    def __init__(self, services: Services, graphs: Mapping[str, Runner], lines: Mapping[str, Line]) -> None:
         self._services = services
         self._profiles = services.memory.profile
         self._graphs = graphs
+        self._lines = lines
         self._started = services.clock.now()
 
     async def respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
@@ -41,9 +43,8 @@ class Responder:
         zone = (await self._profiles.get()).zone
         result = await self._route(message, emit)
         if (profile := await self._profiles.get()).zone != zone:
-            await self._services.memory.schedules.all(
-                self._services.local_time(profile)
-            )  # Repeats move with the owner.
+            # Repeats move with the owner.
+            await self._services.memory.schedules.all(self._services.local_time(profile))
         return result
 
     async def _take_reaction(self, message: Waiting) -> Result | None:
@@ -58,7 +59,9 @@ class Responder:
         put_off = await self._profiles.question_put_off() if in_conversation else None
 
         if message.kind == "command":
-            call = Call(self._services, message.text, message.id, emit, self._started, message.run_id, self._graphs)
+            call = Call(
+                self._services, message.text, message.id, emit, self._started, message.run_id, self._graphs, self._lines
+            )
             result = await run_command(call)
             if put_off and (await self._profiles.get()).name:
                 return await self._take_up(put_off, message, result.answer.text, emit)

@@ -183,7 +183,7 @@ class Sandbox:
                 async with AsyncExitStack() as stack:
                     services = await stack.enter_async_context(_open_apart(self._real, self._folder(channel)))
                     graphs, checkpoints = await stack.enter_async_context(open_graphs(services))
-                    responder = Responder(services, graphs)
+                    responder = Responder(services, graphs, {})
                     forgetter = Forgetter(services, (), checkpoints, _InTransit(self._envelopes, channel))
                     self._rooms[channel] = _Room(services, checkpoints, responder, forgetter, stack.pop_all())
             return self._rooms[channel]

@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import date
 from functools import partial
 
+from core.channels import Incoming
 from core.errors import PennyError, StorageError
 from core.logs import log_path
 from core.markup import escape
@@ -45,6 +46,7 @@ class Turns:
         self._arrived = asyncio.Event()
         self._bell = services.memory.outbox.bell
         self._followers: dict[asyncio.Queue[Event], str] = {}
+        self._watchers: list[Callable[[Waiting, Event], None]] = []
         self._running: dict[str, asyncio.Task[Result]] = {}
         self._cancelled: set[str] = set()
         self._working = asyncio.Lock()
@@ -52,12 +54,14 @@ class Turns:
         self._stopping = False
         self._pruned: date | None = None
 
-    async def submit(self, channel: str, external_id: str | None, text: str, quoted_id: int | None) -> str:
+    async def submit(
+        self, channel: str, external_id: str | None, text: str, quoted_id: int | None, incoming: Incoming | None
+    ) -> str:
         """Store a message, and return the id of the run that answers it."""
         text = self._services.settings.redact(text)
         try:
             return await self._memory.inbox.receive(
-                channel, external_id, text, kind_of(text), quoted_id, asked_in(text)
+                channel, external_id, text, kind_of(text), quoted_id, asked_in(text), incoming
             )
         finally:
             self._arrived.set()
@@ -89,6 +93,19 @@ class Turns:
         else:
             await self._conclude(message, _CANCELLED)
         return True
+
+    async def cancel_current(self) -> bool:
+        waiting = await self._memory.inbox.waiting()
+        return bool(waiting) and await self.cancel(waiting[0].run_id)
+
+    @contextmanager
+    def watched_by(self, watcher: Callable[[Waiting, Event], None]) -> Iterator[None]:
+        """It is told of every turn's events, with `Accepted` as the work begins."""
+        self._watchers.append(watcher)
+        try:
+            yield
+        finally:
+            self._watchers.remove(watcher)
 
     async def undelivered(self, channel: str, wait: float) -> list[Message]:
         with suppress(TimeoutError):
@@ -150,6 +167,8 @@ class Turns:
             return _GIVEN_UP
         if self._pauses:
             return None
+        for watcher in self._watchers:
+            watcher(message, Accepted(run_id=message.run_id))
         turn = self._running[message.run_id] = asyncio.create_task(self._respond(message))
         try:
             await asyncio.wait([turn])
@@ -165,7 +184,7 @@ class Turns:
         current_run.set(message.run_id)
         try:
             responder = self._sandbox if message.sandbox else self._responder
-            return await responder.respond(message, partial(self._publish, message.run_id))
+            return await responder.respond(message, partial(self._tell, message))
         except StorageError:
             raise
         except PennyError as error:
@@ -186,7 +205,7 @@ class Turns:
         await self._sandbox.tidy(sparing=message.run_id)
         log.info("Run %s on %s: %s", message.run_id, message.channel, result.outcome)
         await self._checkpoints.discard(message.run_id)
-        self._publish(message.run_id, await self._ending(message.run_id))
+        self._tell(message, await self._ending(message.run_id))
         self._services.indexes.nudge()
         self._bell.ring()
 
@@ -208,6 +227,11 @@ class Turns:
             await self._memory.runs.prune(self._services.parameters.run_log_days)
             await self._sandbox.tidy()
             self._pruned = today
+
+    def _tell(self, message: Waiting, event: Event) -> None:
+        self._publish(message.run_id, event)
+        for watcher in self._watchers:
+            watcher(message, event)
 
     def _publish(self, run_id: str, event: Event) -> None:
         for events, followed in self._followers.items():

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from memory.database import Store, transaction
 from memory.forgetting.needle import Needle
 from memory.schema import (
+    AttachmentRow,
     CitationRow,
     FactRow,
     KnowledgeRow,
@@ -41,6 +42,7 @@ SEARCHED: dict[type[Row], tuple[str, ...]] = {
     KnowledgeRow: ("summary", "title", "url"),
     ThoughtRow: ("text", "title", "sources", "image", "seed", "reflection", "withdrawn"),
     ScheduleRow: ("task",),
+    AttachmentRow: ("name", "reference"),
     ProfileRow: ("name", "location"),
     PageRow: ("text", "structured", "title", "url", "image"),
     RunRow: ("trace",),
@@ -118,6 +120,7 @@ class Eraser(Store):
             return set(session.scalars(select(wanted).where(_among(key, among))))
 
         messages = doomed.rows[MessageRow]
+        messages |= where(AttachmentRow.message_id, AttachmentRow.id, doomed.rows[AttachmentRow])
         messages |= where(MessageRow.id, MessageRow.reply_to, messages)
         # JSON Lines do not say what a reply answers, but it follows its question.
         after = _among(MessageRow.id, {message_id + 1 for message_id in messages})

@@ -1,6 +1,7 @@
 """The tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
 
 from memory.schema.base import Origin, Row
+from memory.schema.channels import AttachmentRow, DeliveryRow, HandleRow, MarkRow
 from memory.schema.conversation import (
     CitationRow,
     InboxRow,
@@ -31,12 +32,16 @@ from memory.schema.schedules import ScheduleKind, ScheduleRow
 from memory.schema.thoughts import SeedingRow, SeedKind, ThoughtRow
 
 __all__ = [
+    "AttachmentRow",
     "CitationRow",
+    "DeliveryRow",
     "FactKind",
     "FactRow",
+    "HandleRow",
     "InboxRow",
     "KnowledgeRow",
     "LedgerRow",
+    "MarkRow",
     "MentionRow",
     "MessageKind",
     "MessageRow",

@@ -34,7 +34,7 @@ class Angle(BaseModel):
 
 async def plan(services: Services, state: ThinkingState) -> ThinkingState:
     seed, parameters = state["seed"], services.parameters
-    announce("Thinking…")
+    announce("Thinking…", "thinking")
     task = fill(
         "think_plan",
         aim=fill(f"think_aim_{'like' if seed.kind == 'asked' else seed.kind}", topic=seed.topic),

@@ -9,7 +9,7 @@ from core.settings import explain
 from penny import __version__
 from penny.api import chat, evidence, history, memory, schedules, thoughts
 from penny.api.guard import Guard
-from penny.wiring import Penny
+from penny.companion import Penny
 
 _STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503}
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from penny.wiring import Penny
+from penny.companion import Penny
 
 
 async def _penny(request: Request) -> Penny:

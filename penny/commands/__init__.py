@@ -41,11 +41,17 @@ async def _list(call: Call) -> str:
     return "\n".join(f"- `{command.synopsis}`: {command.summary}" for command in chosen)
 
 
+async def _reset(call: Call) -> str:
+    await call.services.memory.messages.start_afresh()
+    return "Fresh start. I still remember what you've told me: /forget is for that."
+
+
 COMMANDS = {
     command.name: command
     for command in sorted(
         (
             Command("commands", "[NAME]", "List the commands, or show one.", _list),
+            Command("cancel", "", "Stop the answer that she is working on."),
             CONFIG,
             DEBUG,
             Command("forget", "TEXT", "Show what matches. `/forget yes` then erases it for good."),
@@ -53,6 +59,7 @@ COMMANDS = {
             PRIVACY,
             Command("private", "TEXT", "Talk without anything leaving this machine."),
             PROFILE,
+            Command("reset", "", "Start a fresh conversation. She keeps her memory.", _reset),
             Command("search", "TEXT", "Look this up, even if it sounds personal."),
             WHY,
             Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
@@ -64,7 +71,7 @@ COMMANDS = {
         key=lambda command: command.name,
     )
 }
-_ALIASES = {"": "commands", "help": "commands", "schedules": "schedule", "reminders": "remind"}
+_ALIASES = {"": "commands", "help": "commands", "schedules": "schedule", "reminders": "remind", "start": "commands"}
 
 
 def parse(text: str) -> tuple[str, str] | None:

@@ -7,6 +7,7 @@ from datetime import datetime
 from core.messages import Event
 from memory.inbox import Result
 from nodes.services import Services
+from penny.messaging.line import Line
 from penny.runner import Runner
 
 
@@ -22,6 +23,7 @@ class Call:
     """When Penny started."""
     run_id: str
     graphs: Mapping[str, Runner]
+    lines: Mapping[str, Line]
 
 
 @dataclass(frozen=True)

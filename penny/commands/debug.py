@@ -18,12 +18,14 @@ from penny.commands.model import describe
 from penny.machine import on_battery
 from penny.scheduler import JOBS, left_today
 
+_LOSSES_SHOWN_FOR = timedelta(days=30)
+
 
 async def _run(call: Call) -> str:
     services = call.services
     uptime = services.clock.now() - call.started
     behind = len(await services.memory.inbox.waiting()) - 1
-    unconfirmed = len(await services.memory.outbox.unconfirmed("terminal"))
+    unconfirmed = ", ".join(f"{n:,} for {name}" for name, n in (await services.memory.deliveries.waiting()).items())
     embedder = services.embedder
     facts = {
         "Version": __version__,
@@ -33,14 +35,16 @@ async def _run(call: Call) -> str:
         "Embeddings": f"keywords alone. {embedder.problem}" if embedder.problem else embedder.name or "keywords alone",
         "Index": await services.indexes.state(),
         "Search": ", ".join(services.search.names) or "off",
-        "Channels": "terminal, API",
-        "Waiting": f"{behind} in the inbox, {unconfirmed} in the outbox",
+        "Channels": ", ".join([*call.lines, "terminal", "API"]),
+        **{name.title(): line.state for name, line in call.lines.items()},
+        "Waiting": f"{behind} in the inbox, {unconfirmed or 'none'} in the outbox",
+        "Never delivered": await _never_delivered(services),
         "Background": await _background(services),
         "Messages": f"{await services.memory.messages.count():,}",
         "Memory use": _memory_use(),
         "Data": services.settings.penny_home,
     }
-    return "\n".join(f"- **{name}:** {escape(str(value))}" for name, value in facts.items())
+    return "\n".join(f"- **{name}:** {escape(str(value))}" for name, value in facts.items() if value)
 
 
 async def _background(services: Services) -> str:
@@ -57,6 +61,17 @@ async def _background(services: Services) -> str:
             states.append(f"{job.graph} has not run")
     paused = " Paused while on battery." if await on_battery(services.parameters) else ""
     return f"{'; '.join(states)}. Left today: {', '.join(f'{n:,} {name}' for name, n in left.items())}.{paused}"
+
+
+async def _never_delivered(services: Services) -> str:
+    now = services.local_time(await services.memory.profile.get())
+    if not (losses := await services.memory.deliveries.given_up(now - _LOSSES_SHOWN_FOR)):
+        return ""
+    last = losses[0]
+    when = f"{last.time.astimezone(now.tzinfo):%d %b at %H:%M}"
+    return (
+        f"{len(losses):,} in {_LOSSES_SHOWN_FOR.days} days. The last was for {last.channel}, on {when}. {last.problem}"
+    )
 
 
 def _commit() -> str:

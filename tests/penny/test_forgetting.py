@@ -150,7 +150,15 @@ def test_what_matches(needle, text, matches):
 def test_every_column_that_can_hold_words_is_searched():
     wordless = {"id", "run_id", "channel", "role", "origin", "kind", "valence", "graph", "outcome", "purpose", "model"}
     wordless |= {"zone", "emoji", "parameters.name", "parameters.value", "messages.external_id", "thoughts.seed_kind"}
-    wordless |= {"schedules.rule", "schedules.told"}
+    wordless |= {
+        "schedules.rule",
+        "schedules.told",
+        "attachments.mime",
+        "deliveries.problem",
+        "marks.name",
+        "marks.value",
+    }
+    wordless |= {"handles.external_id", "handles.address"}
     wordless |= {"messages.sandbox", "messages.enclosed"}  # Forgetting empties every envelope: see test_sandbox.py.
     searched = {f"{table.__tablename__}.{name}" for table, names in SEARCHED.items() for name in names}
     columns = [column for table in Row.metadata.tables.values() for column in table.columns]

@@ -1,5 +1,5 @@
 """Turns what an address serves into plain text."""
 
-from tools.reading.reader import Reader, extract_html
+from tools.reading.reader import Reader, extract_html, image_type
 
-__all__ = ["Reader", "extract_html"]
+__all__ = ["Reader", "extract_html", "image_type"]

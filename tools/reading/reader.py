@@ -41,9 +41,8 @@ class Reader:
     async def read(self, url: str) -> Page:
         """Raises `FetchError`, or for an image whatever `describe_image` raises."""
         fetched = await self._web.fetch(url)
-        for mime, mark in _IMAGE_MARKS.items():
-            if mark.match(fetched.body):
-                return await self._image(fetched, mime)
+        if mime := image_type(fetched.body):
+            return await self._image(fetched, mime)
         try:
             async with asyncio.timeout(MAX_EXTRACTION_SECONDS):
                 return await detached(partial(_extract, fetched))
@@ -60,6 +59,10 @@ class Reader:
         if not text:
             raise FetchError("The vision model said nothing about that image. Try another LLM_VISION_MODEL.")
         return Page(url=fetched.url, title=file_name(fetched.url), text=text, image=fetched.url, kind="image")
+
+
+def image_type(content: bytes) -> str | None:
+    return next((mime for mime, mark in _IMAGE_MARKS.items() if mark.match(content)), None)
 
 
 def extract_html(content: bytes, url: str, charset: str | None = None) -> Page:

@@ -2,99 +2,40 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Annotated, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    SecretStr,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 
 from core.errors import SettingsError
+from core.settings.channels import ChannelSettings
+from core.settings.values import (
+    OFF,
+    Address,
+    AddressOrOff,
+    File,
+    Hosts,
+    Key,
+    LogLevel,
+    SearchBackendName,
+    Seconds,
+    Zone,
+    split,
+)
 
-OFF = "none"
-"""The value that turns a service off."""
+__all__ = ["OFF", "Settings", "explain"]
 
 _SHORTEST_SECRET = 8
 _NO_KEY = "not-needed"
 
 
-def _address(value: str) -> str:
-    try:
-        parts = urlsplit(value)
-        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or re.search(r"\s", value):
-        raise ValueError("it should be an address such as http://localhost:8080")
-    return value.rstrip("/")
-
-
-def _address_or_off(value: str) -> str:
-    return OFF if value.lower() == OFF else _address(value)
-
-
-def _split(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    return () if value.lower() == OFF else tuple(dict.fromkeys(re.findall(r"[^,;\s]+", value.lower())))
-
-
-def _host(value: str) -> str:
-    if not re.fullmatch(r"(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?", value):
-        raise ValueError("each entry should be a host or host:port, such as wiki.lan:8080")
-    return value
-
-
-def _key(value: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"[ -~]+", value.get_secret_value()):
-        raise ValueError("it holds characters that no key has, so paste it again with plain quotes or none")
-    return value
-
-
-def _zone(value: str) -> str | None:
-    """The C library also takes paths and rules such as `UTC0` here. Those are left to it."""
-    name = value.removeprefix(":")
-    try:
-        return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        if name.startswith("/") or re.match(r"(<[^>]+>|[A-Za-z]{3,5})[+-]?\d", name):
-            return None
-        raise ValueError("it should be a time zone such as Europe/London") from None
-
-
-def _log_level(value: str) -> str:
-    return "WARNING" if value.upper() == "WARN" else value.upper()
-
-
-Address = Annotated[str, AfterValidator(_address)]
-AddressOrOff = Annotated[str, AfterValidator(_address_or_off)]
-Key = Annotated[SecretStr, AfterValidator(_key)]
-File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
-Seconds = Annotated[float, Field(gt=0, le=86_400)]
-SearchBackendName = Literal["searxng", "brave", "ddgs"]
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, alias_generator=str.upper, populate_by_name=True, use_attribute_docstrings=True
-    )
-
+class Settings(ChannelSettings):
     penny_home: File
     """Data folder. Default: `penny` in the platform's user data folder."""
     db_path: File | None = None
     """The SQLite file. Default: `penny.db` in the data folder."""
     chroma_url: Address | None = None
     """A Chroma server for the embeddings. Unset: they are kept in the data folder."""
-    tz: Annotated[str, AfterValidator(_zone)] | None = None
+    tz: Zone | None = None
     """Time zone until a profile sets one. Default: the system's."""
 
     llm_api_url: AddressOrOff | None = None
@@ -111,7 +52,7 @@ class Settings(BaseModel):
     """Seconds that a model may stay silent before its call is given up."""
     llm_idle_unload_seconds: Seconds = 1800
     """Idle seconds after which the built-in runtime frees its memory."""
-    llm_discovery_urls: Annotated[tuple[Address, ...], BeforeValidator(_split)] = (
+    llm_discovery_urls: Annotated[tuple[Address, ...], BeforeValidator(split)] = (
         "http://127.0.0.1:11434",
         "http://127.0.0.1:1234",
         "http://127.0.0.1:8000",
@@ -136,7 +77,7 @@ class Settings(BaseModel):
     hf_endpoint: Address = "https://huggingface.co"
     """Where models are downloaded from."""
 
-    search_backends: Annotated[tuple[SearchBackendName, ...], BeforeValidator(_split)] | None = None
+    search_backends: Annotated[tuple[SearchBackendName, ...], BeforeValidator(split)] | None = None
     """Ordered list of `searxng`, `brave`, `ddgs`, or `none`. Unset: those that are configured, or else `ddgs`."""
     searxng_url: Address | None = None
     """Address of a SearXNG that has the JSON format on."""
@@ -148,7 +89,7 @@ class Settings(BaseModel):
     """The one engine that `ddgs` asks."""
     weather_api_url: AddressOrOff = "https://api.open-meteo.com"
     """Open-Meteo's address. `none`: weather questions are searched like any other."""
-    fetch_allow_hosts: Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_split)] = ()
+    fetch_allow_hosts: Hosts = ()
     """Comma-separated `host` or `host:port` that may be read although private."""
     fetch_timeout: Seconds = 15
     """Seconds allowed for one page, search or forecast."""
@@ -159,10 +100,10 @@ class Settings(BaseModel):
     """Address on which the API listens."""
     browser_port: Annotated[int, Field(ge=0, le=65_535)] = 9090
     """Its port. `0`: any free one."""
-    api_allow_hosts: Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_split)] = ()
+    api_allow_hosts: Hosts = ()
     """Host names, besides `localhost` and IP addresses, under which the API may be reached."""
 
-    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"], BeforeValidator(_log_level)] = "INFO"
+    log_level: LogLevel = "INFO"
     """`DEBUG`, `INFO`, `WARNING` or `ERROR`."""
     log_file: File | None = None
     """The log. Default: `logs/penny.log` in the data folder."""

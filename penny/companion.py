@@ -1,0 +1,57 @@
+"""Penny as a whole, and the one way in for a message."""
+
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
+from uuid import uuid4
+
+from core.channels import Incoming
+from core.messages import Answer, Event, Replied, checked_text
+from nodes.services import Services
+from penny.approvals import Approvals
+from penny.background import Background
+from penny.commands import parse
+from penny.forgetting import Forgetter
+from penny.messaging.line import Line
+from penny.sandbox import Sandbox, asked_in
+from penny.scheduler import Scheduler
+from penny.turns import Turns
+
+
+@dataclass(frozen=True)
+class Penny:
+    services: Services
+    turns: Turns
+    approvals: Approvals
+    background: Background
+    scheduler: Scheduler
+    forgetter: Forgetter
+    sandbox: Sandbox
+    lines: Mapping[str, Line]
+
+    async def hear(
+        self, channel: str, external_id: str | None, text: str, quoted_id: int | None
+    ) -> AsyncIterator[Event]:
+        """Take in a message. The events that follow end with its reply."""
+        taken = await self.take(channel, external_id, text, quoted_id)
+        return _at_once(taken) if isinstance(taken, Answer) else self.turns.follow(taken)
+
+    async def take(
+        self, channel: str, external_id: str | None, text: str, quoted_id: int | None, incoming: Incoming | None = None
+    ) -> str | Answer:
+        """The id of the run that will answer it. What skips the queue is stored nowhere, and gets its answer here."""
+        text = checked_text(text)
+        self.scheduler.heard()
+        async with self.background.held_back():
+            test = asked_in(text)
+            match parse(test.prompt if test else text):
+                case ("forget", rest) if test or await self.sandbox.is_on(channel):
+                    return await self.sandbox.forget(channel, rest, self.turns)
+                case ("forget", rest):
+                    return await self.forgetter.command(channel, rest)
+                case ("cancel" | "stop", _):
+                    return Answer(text="Cancelled." if await self.turns.cancel_current() else "Nothing is running.")
+            return await self.turns.submit(channel, external_id, text, quoted_id, incoming)
+
+
+async def _at_once(answer: Answer) -> AsyncIterator[Event]:
+    yield Replied(text=answer.text, run_id=uuid4().hex)

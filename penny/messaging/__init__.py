@@ -1,0 +1,1 @@
+"""Joins the chat services to the one inbox and outbox."""

@@ -1,0 +1,106 @@
+"""Carries the outbox to one chat service, in order, until each message is confirmed."""
+
+import asyncio
+import hashlib
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from core.channels import Outgoing
+from core.errors import ChannelError, OutageError, UndeliverableError
+from core.messages import Answer
+from memory.deliveries import Parcel
+from nodes.services import Services
+from penny.messaging.line import Line
+from penny.messaging.pictures import picture_for
+
+log = logging.getLogger(__name__)
+
+SUSPECT_AFTER = 5
+"""Refusals after which the message itself may be the cause."""
+_TROUBLE = Answer(text="I'm having trouble sending you a message here. If it doesn't follow, /debug has the reason.")
+_LOST = Answer(text="I couldn't send you a message here. It is in the history, and /debug has the reason.")
+
+
+@dataclass
+class _Setback:
+    failures: int = 0
+    refusals: int = 0
+    not_before: float = 0
+
+
+class Courier:
+    def __init__(self, line: Line, services: Services) -> None:
+        self._line, self._services = line, services
+        self._deliveries = services.memory.deliveries
+        self._setbacks: dict[int, _Setback] = {}
+        self._now = asyncio.get_running_loop().time
+
+    async def work(self) -> None:
+        while True:
+            await self._line.up.wait()
+            retries = [setback.not_before for setback in self._setbacks.values()]
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(min(retries, default=None)):
+                    await self._services.memory.outbox.bell.until(self._due)
+            for parcel in await self._due():
+                if self._line.up.is_set():
+                    await self._try(parcel)
+
+    async def _due(self) -> list[Parcel]:
+        parcels = {parcel.message.id: parcel for parcel in await self._deliveries.next(self._line.name)}
+        self._setbacks = {key: setback for key, setback in self._setbacks.items() if key in parcels}
+        if not self._setbacks:
+            self._line.stuck = None
+        return [each for key, each in parcels.items() if self._setbacks.get(key, _Setback()).not_before <= self._now()]
+
+    async def _try(self, parcel: Parcel) -> None:
+        setback, line = self._setbacks.get(parcel.message.id, _Setback()), self._line
+        # If a short note gets through where the message does not, it is the message that the service will not take.
+        last_try = setback.refusals > SUSPECT_AFTER
+        try:
+            await self._deliver(parcel)
+        except ChannelError as error:
+            problem = line.told(error)
+            refused = not isinstance(error, OutageError)
+            if isinstance(error, UndeliverableError) or (last_try and refused):
+                log.warning("Gave up on message %s to %s. %s", parcel.message.id, line.name, problem)
+                await self._deliveries.give_up(parcel.message.id, problem)
+                if not last_try:
+                    await self._tell(parcel, _LOST)
+                return
+            setback.failures += 1
+            setback.refusals = min(setback.refusals + refused, SUSPECT_AFTER)
+            setback.not_before = self._now() + line.pause(setback.failures, error)
+            if refused and setback.refusals == SUSPECT_AFTER and await self._tell(parcel, _TROUBLE):
+                setback.refusals, setback.not_before = SUSPECT_AFTER + 1, 0
+            self._setbacks[parcel.message.id], line.stuck = setback, problem
+
+    async def _deliver(self, parcel: Parcel) -> None:
+        message, address = parcel.message, await self._address(parcel)
+        try:
+            parts = await asyncio.to_thread(
+                self._line.channel.parts, Answer(text=message.text, sources=message.sources)
+            )
+        except Exception as error:
+            raise UndeliverableError(self._line.told(error)) from error
+        for number, part in list(enumerate(parts, 1))[parcel.parts_sent :]:
+            key = hashlib.sha256(f"{message.run_id} {number}".encode()).hexdigest()[:24]
+            outgoing = Outgoing(address, part, key, feedback=parcel.is_thought and number == len(parts))
+            if number == 1:
+                picture = await picture_for(self._services, message, is_thought=parcel.is_thought)
+                outgoing = replace(outgoing, quoting=parcel.question, quoted_text=parcel.question_text, picture=picture)
+            ids = await self._line.send(outgoing)
+            self._setbacks.pop(message.id, None)
+            if not await self._deliveries.sent(message, address, ids, number, len(parts)):
+                return
+        if parcel.parts_sent >= len(parts):  # There was nothing to show, or a new release splits it otherwise.
+            await self._deliveries.sent(message, address, [], 0, 0)
+
+    async def _tell(self, parcel: Parcel, note: Answer) -> bool:
+        with suppress(ChannelError):
+            return bool(await self._line.say(await self._address(parcel), note, tries=1))
+        return False
+
+    async def _address(self, parcel: Parcel) -> str:
+        return parcel.question.address if parcel.question else await self._line.home()

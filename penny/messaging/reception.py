@@ -1,0 +1,94 @@
+"""Takes in what a transport hears. This is the one place where the owner is told from everyone else."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from core.channels import Incoming, Reaction
+from core.errors import InputError
+from core.markup import escape
+from core.messages import Answer
+from memory.handles import external_id
+from penny.commands import COMMANDS
+from penny.companion import Penny
+from penny.messaging.line import Line
+from penny.messaging.prompts import Prompts
+
+log = logging.getLogger(__name__)
+
+_STRANGERS_NAMED = 1000
+_NOT_RUN_AGAIN = "That command has been carried out already, so editing it changes nothing. Send a new one."
+
+
+class Reception:
+    """A `Desk`."""
+
+    def __init__(self, line: Line, penny: Penny, prompts: Prompts) -> None:
+        self.commands: Mapping[str, str] = {name: command.summary for name, command in COMMANDS.items()}
+        self._line, self._penny, self._prompts = line, penny, prompts
+        self._name, self._memory = line.name, penny.services.memory
+        self._strangers: set[str] = set()
+
+    def connected(self) -> None:
+        self._line.connected()
+
+    async def received(self, message: Incoming) -> None:
+        handles = self._memory.handles
+        if not self._is_owner(message.sender) or await handles.is_known(self._name, message):
+            return
+        try:
+            if self._prompts.answered_by(message) or not await self._pass_on(message):
+                await handles.pass_over(self._name, message)
+        except InputError as error:
+            await handles.pass_over(self._name, message)
+            self._line.say_soon(message.ref, Answer(text=escape(str(error))))
+
+    async def reacted(self, reaction: Reaction) -> None:
+        if not self._is_owner(reaction.sender) or self._prompts.reacted_to(reaction):
+            return
+        if message_id := await self._memory.handles.message_id(self._name, reaction.target):
+            reactions = self._memory.reactions
+            with suppress(InputError):  # A service's own stickers are no emoji, and say nothing that she could use.
+                await (reactions.take_back if reaction.removed else reactions.set)(message_id, reaction.emoji)
+                self._penny.scheduler.heard()
+
+    def decided(self, sender: Sequence[str], approval: str, approve: bool) -> bool:
+        return self._is_owner(sender) and self._penny.approvals.answer(approval, approve)
+
+    async def mark(self, name: str) -> str | None:
+        return await self._memory.marks.get(f"{self._name} {name}")
+
+    async def set_mark(self, name: str, value: str) -> None:
+        await self._memory.marks.set(f"{self._name} {name}", value)
+
+    async def _pass_on(self, message: Incoming) -> bool:
+        """Whether it was stored. An edit is a new message, which takes the old one's place if that is still waiting."""
+        handles = self._memory.handles
+        quoted_id = await handles.message_id(self._name, message.quoted) if message.quoted else None
+        if message.edit and (old := await handles.edited(self._name, message.ref.id)):
+            if old.text == message.text.strip():  # Services also report a link's preview as an edit.
+                return False
+            if old.carried_out:
+                raise InputError(_NOT_RUN_AGAIN)
+            if old.waiting:
+                await self._penny.turns.cancel(old.run_id)
+            quoted_id = quoted_id or old.quoted_id
+        heard = await self._penny.take(self._name, external_id(message), message.text, quoted_id, message)
+        if isinstance(heard, Answer):
+            self._line.say_soon(message.ref, heard)
+        return not isinstance(heard, Answer)
+
+    def _is_owner(self, sender: Sequence[str]) -> bool:
+        if any(name in self._line.channel.owners for name in sender):
+            return True
+        names = ", ".join(re.sub(r"[^\w+-]", "", name)[:60] for name in sender)
+        if names and names not in self._strangers and len(self._strangers) < _STRANGERS_NAMED:
+            self._strangers.add(names)
+            log.warning(
+                "Ignored %s on %s. If that is you, add the id to %s.",
+                names,
+                self._name,
+                self._line.channel.owners_setting,
+            )
+        return False
