@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
-from core.messages import Event, Message
+from core.messages import Approval, Event, Message, Settled
 
 
 class Introduction(BaseModel, frozen=True):
@@ -34,3 +34,8 @@ class Conversation(Protocol):
         """Waits a while for messages that this channel has not confirmed."""
 
     async def confirm(self, run_id: str) -> None: ...
+
+    def approvals(self) -> AsyncIterator[Approval | Settled]:
+        """Each request and its outcome. It ends when the connection does."""
+
+    async def decide(self, approval_id: str, approve: bool) -> None: ...

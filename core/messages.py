@@ -18,6 +18,13 @@ Stage = Literal["thinking", "searching", "reading"]
 Time = Annotated[datetime, PlainSerializer(lambda time: time.isoformat(), return_type=str, when_used="json")]
 """Written with an offset even in UTC."""
 
+ENDINGS: dict[Outcome, str] = {
+    "approved": "Approved.",
+    "denied": "Denied.",
+    "expired": "No answer came in time, so I did not do it.",
+    "withdrawn": "Withdrawn.",
+}
+
 # Control characters other than tab, the line ends, form feed and escape, which pasted terminal output holds.
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ud800-\udfff]")
 

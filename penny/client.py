@@ -12,7 +12,7 @@ import httpx
 from core.clock import Clock
 from core.conversation import Introduction
 from core.errors import PennyError
-from core.messages import EVENT, Accepted, Done, Event, Failed, Message, Replied, checked_text
+from core.messages import EVENT, Accepted, Approval, Done, Event, Failed, Message, Replied, Settled, checked_text
 from penny.home import Home
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Client:
         self.holder: Holder | None = None
         self._environment = environment
         self._channel = channel
+        self._can_approve = False
         self._home = Home(Path(environment["PENNY_HOME"]))
         self._stack = AsyncExitStack()
         # The address is plain HTTP on this machine: no proxy applies, and no certificates need loading.
@@ -56,9 +57,8 @@ class Client:
     async def send(self, text: str) -> AsyncIterator[Event]:
         run_id = None
         try:
-            async for event in self.events(
-                "/api/chat/stream", {"text": checked_text(text), "id": uuid4().hex, "channel": self._channel}
-            ):
+            said = {"text": checked_text(text), "id": uuid4().hex, "channel": self._channel}
+            async for event in self.events("/api/chat/stream", said | {"approvals": self._can_approve}):
                 run_id = event.run_id if isinstance(event, Accepted) else run_id
                 yield event
         except asyncio.CancelledError:
@@ -80,6 +80,18 @@ class Client:
     async def confirm(self, run_id: str) -> None:
         await self.request("POST", f"/api/outbox/{run_id}/confirm")
 
+    async def approvals(self) -> AsyncIterator[Approval | Settled]:
+        self._can_approve = True
+        if self._aim():
+            with suppress(httpx.TransportError, PennyError):
+                async with self._http.stream("GET", "/api/approvals/stream") as response:
+                    async for event in _events_in(response):
+                        if isinstance(event, Approval | Settled):
+                            yield event
+
+    async def decide(self, approval_id: str, approve: bool) -> None:
+        await self.request("POST", f"/api/approvals/{approval_id}", {"approve": approve})
+
     async def events(self, path: str, body: Mapping[str, object]) -> AsyncIterator[Event]:
         """If the holder goes away, the request is sent again. Messages have ids and jobs resume, so that is safe."""
         for attempt in range(_ATTEMPTS):
@@ -87,12 +99,9 @@ class Client:
             event = None
             with suppress(httpx.TransportError):
                 async with self._http.stream("POST", path, json=body) as response:
-                    await _raise_if_refused(response)
-                    async for line in response.aiter_lines():
-                        if line.startswith("data:"):
-                            event = EVENT.validate_json(line.removeprefix("data:"))
-                            if not isinstance(event, Failed):
-                                yield event
+                    async for event in _events_in(response):
+                        if not isinstance(event, Failed):
+                            yield event
             if isinstance(event, Replied | Done):
                 return
             if isinstance(event, Failed) and not event.stopping:
@@ -126,6 +135,13 @@ class Client:
             raise PennyError("The Penny that was running has stopped. Try again.") from error
         await _raise_if_refused(response)
         return response.json() if response.content else None
+
+
+async def _events_in(response: httpx.Response) -> AsyncIterator[Event]:
+    await _raise_if_refused(response)
+    async for line in response.aiter_lines():
+        if line.startswith("data:"):
+            yield EVENT.validate_json(line.removeprefix("data:"))
 
 
 async def _raise_if_refused(response: httpx.Response) -> None:

@@ -51,7 +51,7 @@ class Turns:
         self._cancelled: set[str] = set()
         self._working = asyncio.Lock()
         self._pauses = 0
-        self._stopping = False
+        self.dismissed = asyncio.Event()
         self._pruned: date | None = None
 
     async def submit(
@@ -74,7 +74,7 @@ class Turns:
             yield Accepted(run_id=run_id)
             if not await self._is_waiting(run_id):
                 events.put_nowait(await self._ending(run_id))
-            elif self._stopping:
+            elif self.dismissed.is_set():
                 events.put_nowait(_STOPPING)
             while not isinstance(event := await events.get(), Replied | Failed):
                 yield event
@@ -135,7 +135,7 @@ class Turns:
 
     async def dismiss(self) -> None:
         """Tell everyone who waits that she is stopping."""
-        self._stopping = True
+        self.dismissed.set()
         for events in self._followers:
             events.put_nowait(_STOPPING)
         self._bell.ring()
@@ -210,7 +210,7 @@ class Turns:
         self._bell.ring()
 
     async def _has_news(self, channel: str) -> bool:
-        return self._stopping or bool(await self._memory.outbox.unconfirmed(channel))
+        return self.dismissed.is_set() or bool(await self._memory.outbox.unconfirmed(channel))
 
     async def _is_drained(self) -> bool:
         return not {message.run_id for message in await self._memory.inbox.waiting()} & set(self._followers.values())

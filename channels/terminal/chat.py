@@ -8,6 +8,7 @@ from contextlib import suppress
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import run_in_terminal
 
+from channels.terminal.approvals import Asker
 from channels.terminal.prompt import open_prompt
 from channels.terminal.screen import ACCENT, Screen
 from core.clock import Clock
@@ -22,6 +23,7 @@ class TerminalChat:
     def __init__(self, penny: Conversation, screen: Screen) -> None:
         self._penny = penny
         self._screen = screen
+        self._asker = Asker(penny, screen)
 
     async def run(self) -> None:
         about = await self._penny.introduction()
@@ -29,6 +31,10 @@ class TerminalChat:
         if not sys.stdin.isatty():
             await self._from_a_pipe()
             return
+        async with self._asker.listening():
+            await self._converse(about)
+
+    async def _converse(self, about: Introduction) -> None:
         commands = about.commands | {"quit": "Leave the chat."}
         prompt = open_prompt(commands, await self._penny.said_before())
         if about.offer and await self._wants(about.offer):
@@ -72,7 +78,8 @@ class TerminalChat:
                 await self._turn(text)
 
     async def _next_message(self, prompt: PromptSession[str]) -> str:
-        listening = asyncio.create_task(self._listen())
+        async with self._asker.keyboard:
+            listening = asyncio.create_task(self._listen())
         try:
             return await prompt.prompt_async()
         finally:

@@ -1,12 +1,14 @@
 """Draws replies, and a turn's progress. Where output is no terminal, it writes plain lines."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from urllib.parse import quote, urlsplit
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.markdown import Markdown
+from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.style import Style
 from rich.text import Text
@@ -27,6 +29,7 @@ _LABELS = {"snippet": "search snippet", "image": "image, as a model described it
 class Screen:
     def __init__(self) -> None:
         self.console = Console(highlight=False, theme=_THEME, emoji=False, markup=False)
+        self._live: Live | None = None
 
     def note(self, text: str, *, passing: bool = False) -> None:
         """A passing note is overwritten by the next line."""
@@ -56,10 +59,28 @@ class Screen:
         self.show(message)
         self.console.print()
 
+    def show_request(self, text: str) -> None:
+        self.console.print(
+            Panel(
+                Text(printable(text)), title="May I do this?", title_align="left", border_style="yellow", expand=False
+            )
+        )
+
+    @contextmanager
+    def standing_still(self) -> Iterator[None]:
+        """A turn's progress makes room, and comes back if the turn is still going."""
+        if live := self._live:
+            live.stop()
+        try:
+            yield
+        finally:
+            if live and live is self._live and self.console.is_terminal:
+                live.start(refresh=True)
+
     async def follow(self, events: AsyncIterator[Event]) -> Replied | None:
         """Show a turn as it goes, and then its reply in place of all that."""
         spinner = Spinner("dots", Text("Thinking…", "dim"), style=ACCENT)
-        live = Live(spinner, console=self.console, transient=True, refresh_per_second=10)
+        live = self._live = Live(spinner, console=self.console, transient=True, refresh_per_second=10)
         reply = None
         if self.console.is_terminal:
             live.start(refresh=True)
@@ -72,6 +93,7 @@ class Screen:
                 elif isinstance(event, Replied):
                     reply = event
         finally:
+            self._live = None
             live.stop()
         if reply:
             self.show(reply)

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from core.errors import PennyError, RefusedError, StorageError, TooLargeError
 from core.settings import explain
 from penny import __version__
-from penny.api import chat, evidence, history, memory, schedules, thoughts
+from penny.api import approvals, chat, evidence, history, memory, schedules, thoughts
 from penny.api.guard import Guard
 from penny.companion import Penny
 
@@ -19,7 +19,7 @@ def create_api(penny: Penny, token: str) -> FastAPI:
     api = FastAPI(title="Penny", version=__version__, docs_url=None, redoc_url=None)
     api.state.penny = penny
     api.add_middleware(Guard, token=token, settings=penny.services.settings)
-    for routes in (chat, evidence, history, memory, schedules, thoughts):
+    for routes in (approvals, chat, evidence, history, memory, schedules, thoughts):
         api.include_router(routes.router, prefix="/api")
 
     @api.get("/health")

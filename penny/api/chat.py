@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from core.conversation import Introduction
 from core.messages import Failed, Replied, Reply
 from penny import __version__
+from penny.api.approvals import with_approvals
 from penny.api.dependencies import ThePenny
 from penny.api.streams import streamed
 from penny.commands import COMMANDS
@@ -23,6 +24,8 @@ class Said(BaseModel, coerce_numbers_to_str=True):
     channel: Literal["api", "terminal"] = "api"
     reply_to: Annotated[int, Field(ge=0, lt=2**63)] | None = None
     """The id of a message that this one quotes."""
+    approvals: bool = True
+    """Whether someone at this stream can answer an approval."""
 
 
 @router.post("/chat")
@@ -38,7 +41,8 @@ async def chat(penny: ThePenny, said: Said) -> Reply:
 @router.post("/chat/stream", response_class=StreamingResponse)
 async def stream(penny: ThePenny, said: Said) -> StreamingResponse:
     """The same as server-sent events. Closing the stream does not cancel the turn."""
-    return streamed(await penny.hear(said.channel, said.id, said.text, said.reply_to))
+    events = await penny.hear(said.channel, said.id, said.text, said.reply_to)
+    return streamed(with_approvals(penny, events) if said.approvals else events)
 
 
 @router.post("/chat/{run_id}/cancel")

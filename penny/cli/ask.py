@@ -2,6 +2,8 @@
 
 import asyncio
 import sys
+from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import TYPE_CHECKING
 
 from core.encoding import encoding_of
 from core.environment import read_environment
@@ -9,6 +11,9 @@ from core.errors import TooLargeError
 from core.messages import MAX_MESSAGE_CHARS, Replied, Reply, checked_text
 from penny.cli.notices import say_how_she_runs
 from penny.client import Client
+
+if TYPE_CHECKING:
+    from channels.terminal.screen import Screen
 
 
 def run(text: str, as_json: bool) -> None:
@@ -26,7 +31,17 @@ async def _ask(text: str, as_json: bool) -> None:
         else:
             from channels.terminal.screen import Screen
 
-            await Screen().follow(client.send(text))
+            screen = Screen()
+            async with _asking(client, screen):
+                await screen.follow(client.send(text))
+
+
+def _asking(client: Client, screen: "Screen") -> AbstractAsyncContextManager[None]:
+    if not (sys.stdin.isatty() and screen.console.is_terminal):
+        return nullcontext()
+    from channels.terminal.approvals import Asker
+
+    return Asker(client, screen).listening()
 
 
 def _standard_input() -> str:

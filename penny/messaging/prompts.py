@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from core.channels import Incoming, Reaction, Ref
 from core.errors import ChannelError, InputError
 from core.markup import verbatim
-from core.messages import Answer, Approval, Outcome, Settled
+from core.messages import ENDINGS, Answer, Approval, Settled
 from memory.reactions import valence_of
 from penny.approvals import Approvals
 from penny.messaging.line import Line
@@ -22,12 +22,6 @@ _APPROVING = ("👍", "✅", "👌")
 _MUDDLED_SECONDS = 60
 """For so long after a request ends unanswered, a bare yes may still be meant for it."""
 _REMEMBERED = 100
-_ENDINGS: dict[Outcome, str] = {
-    "approved": "Approved.",
-    "denied": "Denied.",
-    "expired": "No answer came in time, so I did not do it.",
-    "withdrawn": "Withdrawn.",
-}
 
 
 @dataclass
@@ -42,17 +36,21 @@ class Prompts:
         self._line, self._approvals = line, approvals
         self._events: asyncio.Queue[Approval | Settled] = asyncio.Queue()
         self._shown: dict[str, _Prompt] = {}
+        self._sent = asyncio.Event()
+        """Clear while a prompt is on its way, since a quick answer can arrive before the prompt's own id does."""
+        self._sent.set()
         self._now = asyncio.get_running_loop().time
 
     def reachable(self) -> AbstractContextManager[None]:
         return self._approvals.heard_by(self._events.put_nowait)
 
-    def answered_by(self, message: Incoming) -> bool:
+    async def answered_by(self, message: Incoming) -> bool:
         """A yes counts for the request that it quotes. A bare one counts only where it can mean no other."""
         text = message.text.strip()
         approve = bool(_YES.fullmatch(text)) or (text.startswith(_APPROVING) and valence_of(text) == "like")
         if message.edit or not (approve or _NO.fullmatch(text) or valence_of(text) == "dislike"):
             return False
+        await self._sent.wait()
         if message.quoted:
             if not (meant := self._at(message.quoted)):
                 return False
@@ -67,8 +65,9 @@ class Prompts:
             raise InputError("That request is no longer open, so your answer changed nothing.")
         return True
 
-    def reacted_to(self, reaction: Reaction) -> bool:
+    async def reacted_to(self, reaction: Reaction) -> bool:
         """A heart or a laugh is no consent."""
+        await self._sent.wait()
         if not (prompt := self._at(reaction.target)):
             return False
         approve = reaction.emoji.startswith(_APPROVING)
@@ -89,13 +88,17 @@ class Prompts:
             return
         how = "" if self._line.channel.has_buttons else "\n\nReact with 👍 or 👎, or say yes or no."
         asked = Answer(text=f"May I do this?\n\n{verbatim(approval.text)}{how}")
-        *_, ref = await self._line.say(await self._line.home(), asked, approval=approval.id)
+        self._sent.clear()
+        try:
+            *_, ref = await self._line.say(await self._line.home(), asked, approval=approval.id)
+        finally:
+            self._sent.set()
         self._shown = dict(list(self._shown.items())[-_REMEMBERED:]) | {approval.id: _Prompt(approval, ref)}
 
     async def _settle(self, settled: Settled) -> None:
         if prompt := self._shown.get(settled.id):
             prompt.lapsed = self._now() if settled.outcome in ("expired", "withdrawn") else None
-            ending = Answer(text=f"{verbatim(prompt.approval.text)}\n\n{_ENDINGS[settled.outcome]}")
+            ending = Answer(text=f"{verbatim(prompt.approval.text)}\n\n{ENDINGS[settled.outcome]}")
             await self._line.channel.settle(prompt.ref, self._line.channel.parts(ending)[-1])
 
     def _at(self, service_id: str) -> _Prompt | None:

@@ -38,14 +38,14 @@ class Reception:
         if not self._is_owner(message.sender) or await handles.is_known(self._name, message):
             return
         try:
-            if self._prompts.answered_by(message) or not await self._pass_on(message):
+            if await self._prompts.answered_by(message) or not await self._pass_on(message):
                 await handles.pass_over(self._name, message)
         except InputError as error:
             await handles.pass_over(self._name, message)
             self._line.say_soon(message.ref, Answer(text=escape(str(error))))
 
     async def reacted(self, reaction: Reaction) -> None:
-        if not self._is_owner(reaction.sender) or self._prompts.reacted_to(reaction):
+        if not self._is_owner(reaction.sender) or await self._prompts.reacted_to(reaction):
             return
         if message_id := await self._memory.handles.message_id(self._name, reaction.target):
             reactions = self._memory.reactions
