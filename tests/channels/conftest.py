@@ -19,7 +19,7 @@ def service(request):
 async def chatting(world, service):
     """A Penny who knows the owner's name, and is connected to the service."""
     await connect(world, service)
-    await world.say("/profile Ada")
+    await world.say("/profile Ada, London")
     yield world
     await world.stop()
 

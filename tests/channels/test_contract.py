@@ -12,6 +12,7 @@ from memory.schema import ThoughtRow
 from tests.channels.conftest import STAND_INS, connect, stand_in
 from tests.household import is_plan, plan, task_of
 from tests.standins.chat import File
+from tests.standins.server import Response
 
 PICTURE = bytes.fromhex(
     "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
@@ -31,7 +32,7 @@ def lighthouse(penny):
     head = '<title>Skerry *light*</title><meta property="og:image" content="/skerry.png">'
     page = f"<html><head>{head}</head><body><article><p>{TALL}</p><p>{SUNDAYS}</p></article></body></html>"
     penny.list_result(url := penny.site.add("/~keeper/skerry_light", page), "Skerry")
-    penny.site.add("/skerry.png", PICTURE, content_type="image/png")
+    penny.site.add("/skerry.png", Response(PICTURE, content_type="image/png"))
 
     def script(body):
         sundays = "and on Sundays" in task_of(body)
@@ -248,7 +249,7 @@ async def test_ask_on_signal_follow_up_on_discord_react_on_telegram(world, home)
     with ExitStack() as stack:
         signal, discord, telegram = (stack.enter_context(stand_in(name)) for name in STAND_INS)
         await connect(world, signal, discord, telegram)
-        await world.say("/profile Ada")
+        await world.say("/profile Ada, London")
         lighthouse(world)
 
         signal.say("How tall is the Skerry lighthouse?")

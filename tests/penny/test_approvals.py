@@ -50,7 +50,7 @@ async def test_silence_is_a_no_and_so_is_a_yes_after_the_machine_slept(penny):
 
 
 async def test_the_terminal_asks_at_its_prompt_and_during_a_turn(penny):
-    await penny.say("/profile Ada")
+    await penny.say("/profile Ada, London")
     done = threading.Event()
     penny.model.script = lambda _: done.wait(60) and "Good morning."
     chat = pexpect.spawn(sys.executable, ["-m", "penny"], encoding="utf-8", timeout=60)
