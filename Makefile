@@ -10,7 +10,7 @@ run: $(READY) ## Open the chat
 install: $(READY) ## Set up .venv
 
 test: $(READY) ## Run the tests
-	$(BIN)/pytest -n 2 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 $(ARGS)
 
 check: typecheck ## Format, lint, types and import order
 	$(BIN)/ruff format --check .

@@ -1,12 +1,16 @@
 """Where unfinished runs keep their place: one thread a run, in a file of its own."""
 
+import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Collection, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Collection, Iterable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 import aiosqlite
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
@@ -14,12 +18,35 @@ from memory.database import storage_error
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+
+async def _unbroken(work: Awaitable[T]) -> T:
+    """A cancel takes effect once `work` is done. In between, it would leave a transaction open and the file locked."""
+    task = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        while not task.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([task])
+        raise
+
 
 class Checkpoints(AsyncSqliteSaver):
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return await _unbroken(super().aget_tuple(config))
+
+    async def aput(self, *args: Any, **kwargs: Any) -> RunnableConfig:
+        return await _unbroken(super().aput(*args, **kwargs))
+
+    async def aput_writes(self, *args: Any, **kwargs: Any) -> None:
+        await _unbroken(super().aput_writes(*args, **kwargs))
+
     async def discard(self, run_id: str) -> None:
         """The run is over, so failing to tidy up must not fail it. `keep_only` gets another try at the next start."""
         try:
-            await self.adelete_thread(run_id)
+            await _unbroken(self.adelete_thread(run_id))
         except sqlite3.Error as error:
             log.error("The checkpoints of run %s could not be deleted: %s", run_id, error)
 
