@@ -95,9 +95,23 @@ def show_discord(markup):
 
 
 _TELEGRAM_TAGS = {
-    **{"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "u": "underline", "ins": "underline"},
-    **{"s": "strike", "strike": "strike", "del": "strike", "a": "masked", "code": "code", "pre": "pre"},
-    **{"blockquote": "quote", "tg-spoiler": "spoiler", "span": "spoiler", "tg-emoji": "emoji", "tg-time": "timestamp"},
+    "b": "bold",
+    "strong": "bold",
+    "i": "italic",
+    "em": "italic",
+    "u": "underline",
+    "ins": "underline",
+    "s": "strike",
+    "strike": "strike",
+    "del": "strike",
+    "a": "masked",
+    "code": "code",
+    "pre": "pre",
+    "blockquote": "quote",
+    "tg-spoiler": "spoiler",
+    "span": "spoiler",
+    "tg-emoji": "emoji",
+    "tg-time": "timestamp",
 }
 _TELEGRAM_TOKEN = re.compile(r"<(/?)([^\s>]*)([^>]*)(>?)|([^<]+)")
 _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"'}
