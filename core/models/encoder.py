@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Padding, Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 MAX_TOKENS = 256
 
 
 class Encoder:
     def __init__(self, tokenizer_file: Path, model_file: Path) -> None:
-        tokenizer = Tokenizer.from_file(tokenizer_file)
-        tokenizer.truncation = Truncation(MAX_TOKENS)
-        tokenizer.padding = Padding(pad_id=tokenizer.padding.pad_id if tokenizer.padding else 0)
-        self._tokenizer = tokenizer.compile()
+        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer.enable_padding(pad_id=tokenizer.padding["pad_id"] if tokenizer.padding else 0)
+        self._tokenizer = tokenizer
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # It would write to the terminal.
         # Idle threads that spin take the cores from the chat model.

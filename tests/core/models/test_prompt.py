@@ -36,7 +36,7 @@ def test_the_oldest_exchanges_go_first_and_a_huge_message_does_not_take_the_rest
     ],
 )
 def test_the_estimate_is_a_little_above_a_real_count(real_embedder, text):
-    tokenizer = Tokenizer.from_file(hub.cached(hub.HubFile(real_embedder, "tokenizer.json")))
-    tokenizer.padding = None
-    real = len(tokenizer.compile().encode(text)) - 2
+    tokenizer = Tokenizer.from_file(str(hub.cached(hub.HubFile(real_embedder, "tokenizer.json"))))
+    tokenizer.no_padding()
+    real = len(tokenizer.encode(text)) - 2
     assert real <= count_tokens(text) <= 2 * real
