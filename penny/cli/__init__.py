@@ -119,6 +119,26 @@ def synthesize(
     memory.job("/api/synthesize", {"apply": apply, "project": project}, markdown=True)
 
 
+signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(signal_app, name="signal")
+
+
+@signal_app.command()
+def link() -> None:
+    """Show the QR code that links the bridge to a phone."""
+    from penny.cli import signal
+
+    signal.link()
+
+
+@signal_app.command()
+def avatar(file: Annotated[Path | None, typer.Argument(help="A picture. Default: a copper coin.")] = None) -> None:
+    """Set her name and picture, if she has a number of her own."""
+    from penny.cli import signal
+
+    signal.avatar(file)
+
+
 def _absolute(path: str) -> str:
     if path.strip() in ("", "-"):
         raise InputError("Give the path of a file. Standard input and output cannot serve here.")
