@@ -1,0 +1,120 @@
+"""Sends and rewrites her messages. Where Telegram refuses their form, the words still go."""
+
+import html
+import logging
+import re
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from telegram import Bot, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters
+from telegram.constants import MessageLimit, ParseMode
+from telegram.error import BadRequest
+
+from channels.telegram import buttons
+from channels.telegram.names import number_of, place_of
+from core.channels import Outgoing, Picture, Ref
+
+log = logging.getLogger(__name__)
+
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+"""For a preview, Telegram would visit the page."""
+_BAD_MARKUP = "entities"
+"""They cannot be parsed, or there are too many."""
+_LINK = re.compile(r'<a href="([^"]*)">(.*?)</a>', re.DOTALL)
+_TAG = re.compile(r"</?[a-z][^<>]*>")
+
+
+class Writer:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._pictured: dict[str, int] = {}
+        """The last picture that went ahead of its text, by key, so that another try does not repeat it."""
+
+    async def send(self, message: Outgoing) -> list[int]:
+        """The numbers of the messages that it became."""
+        if message.picture and message.key not in self._pictured:
+            fits = _units(_shown(message.text)) <= MessageLimit.CAPTION_LENGTH
+            with suppress(BadRequest):
+                number = await self._send_picture(message, message.picture, captioned=fits)
+                if fits:
+                    return [number]
+                self._pictured = {message.key: number}
+        numbers = await self._send_text(message)
+        return [self._pictured.pop(message.key), *numbers] if message.key in self._pictured else numbers
+
+    async def rewrite(self, ref: Ref, text: str) -> None:
+        """An edit that names no buttons removes them."""
+        chat, number = place_of(ref.address)[0], number_of(ref.id)
+        edit = partial(self._bot.edit_message_text, chat_id=chat, message_id=number, link_preview_options=_NO_PREVIEW)
+        with _passing("not modified"):
+            with _passing(_BAD_MARKUP):
+                await edit(text, parse_mode=ParseMode.HTML)
+                return
+            await edit(_plain(text)[-1])
+
+    async def _send_picture(self, message: Outgoing, picture: Picture, *, captioned: bool) -> int:
+        chat, topic = place_of(message.address)
+        sent = await self._bot.send_photo(
+            chat,
+            picture.data,
+            message.text if captioned else None,
+            parse_mode=ParseMode.HTML,
+            message_thread_id=topic,
+            reply_parameters=_quote(message),
+            reply_markup=_keyboard(message) if captioned else None,
+        )
+        return sent.id
+
+    async def _send_text(self, message: Outgoing) -> list[int]:
+        chat, topic = place_of(message.address)
+        send = partial(
+            self._bot.send_message,
+            chat,
+            message_thread_id=topic,
+            reply_parameters=_quote(message),
+            link_preview_options=_NO_PREVIEW,
+        )
+        with _passing(_BAD_MARKUP):
+            return [(await send(message.text, ParseMode.HTML, reply_markup=_keyboard(message))).id]
+        log.warning("Telegram refused a message's markup, so it goes as plain text")
+        *earlier, last = _plain(message.text)
+        return [(await send(piece)).id for piece in earlier] + [(await send(last, reply_markup=_keyboard(message))).id]
+
+
+@contextmanager
+def _passing(words: str) -> Iterator[None]:
+    """Telegram's refusals differ only in their wording."""
+    try:
+        yield
+    except BadRequest as error:
+        if words not in error.message.lower():
+            raise
+
+
+def _quote(message: Outgoing) -> ReplyParameters | None:
+    """The owner may have deleted their message meanwhile."""
+    return ReplyParameters(number_of(message.quoting.id), allow_sending_without_reply=True) if message.quoting else None
+
+
+def _keyboard(message: Outgoing) -> InlineKeyboardMarkup | None:
+    if message.approval:
+        return buttons.for_approval(message.approval)
+    return buttons.for_feedback() if message.feedback else None
+
+
+def _shown(markup: str) -> str:
+    return html.unescape(_TAG.sub("", markup))
+
+
+def _plain(markup: str) -> list[str]:
+    """With its links spelt out, it may no longer fit one message. A character takes two units at most."""
+    text = _shown(_LINK.sub(r"\2 (\1)", markup))
+    if _units(text) <= MessageLimit.MAX_TEXT_LENGTH:
+        return [text]
+    return textwrap.wrap(text, MessageLimit.MAX_TEXT_LENGTH // 2, replace_whitespace=False, break_on_hyphens=False)
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
