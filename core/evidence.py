@@ -5,7 +5,21 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-PageKind = Literal["page", "snippet", "forecast", "image", "summary", "message"]
+PageKind = Literal["page", "snippet", "forecast", "image", "summary", "message", "document", "photo", "transcript"]
+
+NO_WORDS = "📎"
+"""The text of a message that is nothing but attachments. A file's name would put outside text in the owner's mouth."""
+_ATTACHMENT = "penny:attachment/"
+
+
+def attachment_address(message_id: int, number: int) -> str:
+    return f"{_ATTACHMENT}{message_id}/{number}"
+
+
+def carrier_of(address: str) -> int | None:
+    """The id of the message that a file came with, if this is a file's address."""
+    message_id = address.removeprefix(_ATTACHMENT).partition("/")[0]
+    return int(message_id) if address.startswith(_ATTACHMENT) and message_id.isdecimal() else None
 
 
 class Hit(BaseModel, frozen=True):

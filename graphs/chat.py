@@ -6,6 +6,7 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 
 from nodes.answer import answer
+from nodes.consult import consult
 from nodes.context import context
 from nodes.finish import finish
 from nodes.plan import plan
@@ -22,12 +23,13 @@ __all__ = ["STORED_TYPES", "build"]
 
 def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatState]:
     graph = StateGraph(ChatState, input_schema=ChatInput)
-    for step in (context, plan, recollect, search, read, select, answer, verify, finish):
+    for step in (context, plan, recollect, consult, search, read, select, answer, verify, finish):
         graph.add_node(step.__name__, partial(step, services), input_schema=ChatState)
     graph.add_edge(START, "context")
     graph.add_edge("context", "plan")
     graph.add_conditional_edges("plan", planned)
     graph.add_edge("recollect", "select")
+    graph.add_conditional_edges("consult", has_file)
     graph.add_edge("search", "read")
     graph.add_edge("read", "select")
     graph.add_conditional_edges("select", has_enough)
@@ -37,14 +39,20 @@ def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatStat
     return graph
 
 
-def planned(state: ChatState) -> Literal["recollect", "search", "select", "answer", "finish"]:
+def planned(state: ChatState) -> Literal["recollect", "consult", "search", "select", "answer", "finish"]:
     if "reckoned" in state:
         return "finish"
     if state["route"] == "memory":
         return "recollect"
+    if state["route"] in ("document", "rework"):
+        return "consult"
     if state["route"] == "earlier":
         return "select"
     return "search" if state["route"] == "search" else "answer"
+
+
+def has_file(state: ChatState) -> Literal["answer", "finish"]:
+    return "answer" if state["evidence"] else "finish"
 
 
 def has_enough(state: ChatState) -> Literal["search", "answer", "finish"]:
@@ -55,6 +63,8 @@ def has_enough(state: ChatState) -> Literal["search", "answer", "finish"]:
 
 
 def states_facts(state: ChatState) -> Literal["verify", "finish"]:
+    if state["route"] == "rework":
+        return "finish"
     return "verify" if state.get("evidence") or state["route"] == "sums" else "finish"
 
 

@@ -9,6 +9,7 @@ from core.settings import Settings
 from memory.backlog import Backlog
 from memory.database import Database
 from memory.deliveries import Deliveries
+from memory.documents import Documents
 from memory.facts import Facts
 from memory.handles import Handles
 from memory.inbox import Inbox
@@ -41,6 +42,7 @@ class Memory:
         self.marks = Marks(database, clock)
         self.runs = Runs(database, clock)
         self.pages = Pages(database, clock)
+        self.documents = Documents(database, clock)
         self.facts = Facts(database, clock)
         self.preferences = Preferences(database, clock)
         self.knowledge = Knowledge(database, clock)

@@ -32,7 +32,7 @@ async def answer(services: Services, state: ChatState) -> ChatState:
     repairing = state.get("repairing", False)
     situation = state["situation"]
     prompt = Prompt(fill("persona"), situation.history, await _task(services, state))
-    tokens = await _reply_tokens(services, state)
+    tokens = await reply_tokens(services, state)
     remarks = list(state["remarks"])
     if count_tokens(state["text"]) + tokens > (await services.model.status()).window * 0.9:
         remarks.append("Your message is too long for the model's window, so I saw only its start and its end.")
@@ -61,14 +61,14 @@ def numbered(evidence: Sequence[Passage]) -> dict[int, int]:
 async def _task(services: Services, state: ChatState) -> str:
     about = _about(state["situation"], personal=state["route"] not in ("search", "earlier"))
     # A question about their past is answered from their own words alone.
-    notes = state["situation"].notes if state["route"] not in ("memory", "sums") else ""
+    notes = state["situation"].notes if state["route"] not in ("memory", "sums", "rework") else ""
     if not (evidence := state.get("evidence")):
         if (before := state["situation"].last_briefing) and state["route"] != "sums":
             notes = f"{notes}\n{fill('again', before=shorten(before, _BEFORE_CHARS))}\n"
         return f"{notes}\n{fill(state['route'], text=state['text'], about=about)}{_repair(state)}".lstrip()
     pages = await services.memory.pages.get(passage.page_id for passage in evidence)
     sources = f"{notes}\n{tagged_sources(evidence, pages)}".lstrip()
-    prompt = "memory" if state["route"] == "memory" else "answer"
+    prompt = state["route"] if state["route"] in ("memory", "document", "rework") else "answer"
     return fill(prompt, sources=sources, about=about, text=state["text"], repair=_repair(state))
 
 
@@ -102,10 +102,10 @@ def repair_request(checked: Checked) -> str:
     return "\n\n" + fill("repair", failures="\n".join(f"- “{shorten(text, 200)}”: {why}" for text, why in failures))
 
 
-async def _reply_tokens(services: Services, state: ChatState) -> int:
+async def reply_tokens(services: Services, state: ChatState) -> int:
     tokens = services.parameters.answer_max_tokens
     if state["route"] == "chat":
         tokens = min(tokens, _SMALL_TALK_TOKENS)
-    elif state["route"] in ("write", "private"):
+    elif state["route"] in ("write", "private", "rework"):
         tokens *= _WRITING_ALLOWANCE
     return min(tokens, (await services.model.status()).window * 2 // 5)

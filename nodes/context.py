@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 
-from core.evidence import Page
+from core.evidence import Page, carrier_of
 from core.markup import uncited
 from core.messages import Message
 from core.models import Prompt, Turn, count_tokens
@@ -45,12 +45,16 @@ async def context(services: Services, state: ChatState) -> ChatState:
     sourced = next((each.answer for each in reversed(exchanges[-2:]) if each.answer.sources), None)
     if sourced and now - sourced.time > FOLLOW_UP_WITHIN:
         sourced = None
+    quoted_ids: list[int] = []
     # A quote-reply takes up the thread that it points to, however old.
     if (quoted := state.get("quoted_id")) and (
         thread := await services.memory.messages.thread(quoted, parameters.message_context_limit, private=private)
     ):
         window, sourced = thread, next((message for message in reversed(thread) if message.sources), None)
+        quoted_ids = [message.id for message in thread]
     history = _alternating(window)
+    cited = [carrier for source in (sourced.sources if sourced else []) if (carrier := carrier_of(source.url))]
+    carriers = state.get("attached") or await services.memory.documents.carriers(quoted_ids[-1:]) or cited
 
     recalled = None
     if intent_of(state["text"]) not in (Intent.SMALL_TALK, Intent.OWN_PAST, Intent.SUMS):
@@ -70,14 +74,16 @@ async def context(services: Services, state: ChatState) -> ChatState:
         history=history,
         links=[url for message in window for url in _links(message)],
         last_answer=sourced.text if sourced else "",
-        # What came from memory must not become a query.
-        last_lookups=[lookup for lookup in lookups if lookup.kind != "memory"],
+        # What came from memory or a file must not become a query.
+        last_lookups=[lookup for lookup in lookups if lookup.kind not in ("memory", "document")],
         last_sources=sourced.sources if sourced else [],
         last_briefing=_turn(briefings[-1]).text if briefings else "",
         last_recollected=next((lookup.topic for lookup in lookups if lookup.kind == "memory"), ""),
         notes=notes,
         in_view=_in_view(window, recalled),
         summary_ids=await services.memory.pages.add(_summaries(recalled)) if recalled and recalled.knowledge else [],
+        carriers=carriers,
+        from_files=[_turn(each).text for each in window if any(carrier_of(source.url) for source in each.sources)],
     )
     return {
         "situation": situation,

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from core.evidence import carrier_of
 from core.markup import aside, escape
 from core.messages import Answer
 from core.text import shorten, terms
 from nodes.grounding import without_invented_links
+from nodes.grounding.links import addresses
 from nodes.planning.intent import Intent, intent_of
 from nodes.recollect import ADDRESS
 from nodes.selection.packing import in_reading_order
@@ -20,6 +22,8 @@ _UNCHECKED = "Private: nothing was looked up, so none of this is checked."
 _TRANSLATED = "The sources are in another language, so only figures and names were checked."
 _SNIPPETS = "I couldn't open every page, so this rests on search snippets."
 _SUMMARIES = "Some of this is from my notes on a page that I read earlier."
+_SEEN = "This rests on what the vision model made of the picture."
+_REWORKED = "This is my own wording, and not checked against the file."
 _NOTHING_PASSED = "I couldn't confirm an answer of my own, so here is what the sources say."
 _WITHOUT_MODEL = {
     "chat": "I'm here. Ask me about anything, and I'll look it up and quote what I find.",
@@ -31,7 +35,9 @@ _WITHOUT_MODEL = {
 
 
 async def finish(services: Services, state: ChatState) -> ChatState:
-    if state["route"] in ("search", "earlier", "memory"):
+    if state["route"] == "rework" and state.get("draft"):
+        outcome, answer, remarks = await _reworked(services, state)
+    elif state["route"] in ("search", "earlier", "memory", "document", "rework"):
         outcome, answer, remarks = await _from_sources(services, state)
     else:
         outcome, answer, remarks = _from_herself(state)
@@ -39,6 +45,8 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         remarks.append(_SNIPPETS)
     if any(source.kind == "summary" for source in answer.sources):
         remarks.append(_SUMMARIES)
+    if any(source.kind == "photo" for source in answer.sources):
+        remarks.append(_SEEN)
     if state["route"] == "memory" and intent_of(state["text"]) is not Intent.OWN_PAST:
         remarks.append(OFFER)
         if state["model_problem"] and not answer.sources:
@@ -84,6 +92,14 @@ async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answ
     return "quoted", Answer(text="\n\n".join(quotes), sources=sources), [why, *gaps, *state["remarks"]]
 
 
+async def _reworked(services: Services, state: ChatState) -> tuple[str, Answer, list[str]]:
+    pages = (await services.memory.pages.get(passage.page_id for passage in state["evidence"])).values()
+    links = known_links(state).union(*(addresses(page.content) for page in pages))
+    sources = [as_source(n, page, []) for n, page in enumerate(pages, 1)]
+    text = without_invented_links(state["draft"] or "", links).strip()
+    return "answered", Answer(text=text, sources=sources), [*state["remarks"], _REWORKED]
+
+
 def _from_herself(state: ChatState) -> tuple[str, Answer, list[str]]:
     route = state["route"]
     closing = {"personal": [OFFER], "private": [_UNCHECKED]}.get(route, [])
@@ -99,6 +115,8 @@ def _from_herself(state: ChatState) -> tuple[str, Answer, list[str]]:
 
 def _rests_on(answer: Answer, state: ChatState) -> list[int]:
     """The earlier messages that the answer cites or echoes. Forgetting one of them takes the answer too."""
+    if files := [carrier for source in answer.sources if (carrier := carrier_of(source.url))]:
+        return files
     if answer.sources:
         cited = (source.url.removeprefix(ADDRESS) for source in answer.sources if source.kind == "message")
         return [int(message_id) for message_id in cited if message_id.isdecimal()]

@@ -5,8 +5,9 @@ import logging
 import re
 
 from core.errors import ModelError, SilentError
-from core.models import Prompt
+from core.models import Prompt, Turn
 from core.text import shorten, words
+from nodes.planning.documents import goes_on_about, request_in, wants_reworking
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.items import item_meant
 from nodes.planning.reckoning import reckoned
@@ -26,6 +27,7 @@ _SETTLED: dict[Intent, Route] = {
     Intent.SUMS: "sums",
 }
 _WANTS_READING = re.compile(r"(?:read|open|look at|check|compare|according to|what does)\b", re.IGNORECASE)
+_FROM_A_FILE = Turn("assistant", "(I answered from the file that you sent, which I still have as a source.)")
 _PLANNED_CHARS = 1500
 _LINK_REQUEST_WORDS = 8
 _DISTRUSTED = re.compile(
@@ -40,6 +42,8 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     for link in links[:50]:
         rest = rest.replace(link, "").replace(link.partition("://")[2], "")
     intent = intent_of(rest.strip())
+    if mode != "search" and (route := await _with_files(services, state, intent, has_links=bool(links))):
+        return {"route": route}
     if worked_out := reckoned(text, state["today"]) if mode != "search" else None:
         return {"route": "sums", "reckoned": worked_out}
     if mode == "private":
@@ -67,6 +71,9 @@ async def plan(services: Services, state: ChatState) -> ChatState:
             # One that hangs is not waited for a second time.
             problem = str(error) if isinstance(error, SilentError) else None
 
+    if proposal and proposal.route == "earlier" and situation.carriers and mode == "auto" and not links:
+        return {"route": "document"}
+
     router = await asyncio.to_thread(Router, rest.strip(), intent, situation, services.weather.enabled)
     route, lookups = await asyncio.to_thread(router.route, proposal, has_links=bool(links))
     if route == "personal" and problem:
@@ -81,12 +88,28 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     return {"route": route, "lookups": given[:limit] + lookups[:limit], "remarks": remarks, "model_problem": problem}
 
 
+async def _with_files(services: Services, state: ChatState, intent: Intent, *, has_links: bool) -> Route | None:
+    """What comes with a file, or goes on about one, is never looked up, even if the file could not be read."""
+    if not (carriers := state["situation"].carriers):
+        return None
+    pages = (await services.memory.documents.of(carriers)).values()
+    texts = [f"{page.title}\n{page.content}" for page in pages if page.kind != "transcript"]
+    asked = state["text"]
+    if not state.get("attached"):
+        goes_on = state.get("quoted_id") or await asyncio.to_thread(goes_on_about, asked, texts)
+        if has_links or intent is Intent.SMALL_TALK or not goes_on:
+            return None
+    elif not texts:
+        return _SETTLED.get(intent, "private" if state.get("mode") == "private" else "personal")
+    return "rework" if wants_reworking(request_in(asked)) else "document"
+
+
 async def _item(services: Services, text: str, situation: Situation) -> list[Lookup]:
     """For "expand on the second item": the pages that it cites, which are read again if they are no longer kept."""
     if not (item := item_meant(text, situation.last_answer)):
         return []
     topic, numbers = item
-    urls = [source.url for source in situation.last_sources if source.n in numbers and source.kind != "message"]
+    urls = [source.url for source in situation.last_sources if source.n in numbers and source.url.startswith("http")]
     kept = await services.memory.pages.get(page_id for last in situation.last_lookups for page_id in last.page_ids)
     if page_ids := [page_id for page_id, page in kept.items() if page.url in urls]:
         return [Lookup(query=shorten(topic, 120), topic=topic, page_ids=page_ids, settled=True)]
@@ -96,7 +119,8 @@ async def _item(services: Services, text: str, situation: Situation) -> list[Loo
 def _prompt(text: str, situation: Situation) -> Prompt:
     if len(text) > _PLANNED_CHARS:  # What is wanted is said before a pasted text, or after it.
         text = f"{text[: _PLANNED_CHARS // 2]}\n…\n{text[-_PLANNED_CHARS // 2 :]}"
-    return Prompt(fill("persona"), situation.history, fill("plan", text=text, now=f"{situation.now:%A %d %B %Y}"))
+    history = [_FROM_A_FILE if turn.text in situation.from_files else turn for turn in situation.history]
+    return Prompt(fill("persona"), history, fill("plan", text=text, now=f"{situation.now:%A %d %B %Y}"))
 
 
 def _is_about_links(rest: str, intent: Intent) -> bool:

@@ -33,7 +33,8 @@ async def select(services: Services, state: ResearchState) -> ResearchState:
     evidence: list[Passage] = []
     excerpts: list[Passage] = []
     for part, lookup in enumerate(lookups):
-        ranked, close = await _rank(services, lookup, pages)
+        # Their own words were ranked by meaning when they were recalled, and may be private.
+        ranked, close = await rank(services, lookup, pages, by_meaning=lookup.kind != "memory")
         if told and lookup.kind in ("web", "link"):
             new = [piece for piece in map(told.what_is_new, ranked) if piece.text]
             lookup = lookup.but(told=lookup.told + len(ranked) - len(new))
@@ -67,18 +68,19 @@ def _untold(lookup: Lookup, pages: Mapping[int, Page], told: Told) -> Lookup:
     return lookup.but(page_ids=new, told=lookup.told + len(lookup.page_ids) - len(new))
 
 
-async def _rank(services: Services, lookup: Lookup, pages: Mapping[int, Page]) -> tuple[list[Piece], list[Piece]]:
+async def rank(
+    services: Services, lookup: Lookup, pages: Mapping[int, Page], *, by_meaning: bool
+) -> tuple[list[Piece], list[Piece]]:
     """The candidates, best first, and those of them that come close to the best."""
     pieces = await asyncio.to_thread(lambda: [piece for i in lookup.page_ids for piece in split(i, pages[i].content)])
     if not pieces or lookup.kind == "weather" or (lookup.kind == "memory" and len(pieces) <= _FEW_PIECES):
         return pieces, pieces
     scores = await asyncio.to_thread(ranking.by_keywords, lookup.topic, pieces)
     shortlist = np.argsort(-scores, kind="stable")[: ranking.SHORTLIST]
-    # Their own words were ranked by meaning when they were recalled, and may be private.
-    if len(shortlist) > 1 and scores.max() >= 1 and lookup.kind != "memory":
+    if by_meaning and len(shortlist) > 1 and scores.max() >= 1:
         vectors = await services.embedder.embed([lookup.topic, *(pieces[index].text for index in shortlist)])
         if vectors is not None:
             scores = ranking.with_meaning(scores, shortlist, vectors[1:] @ vectors[0])
     order = np.argsort(-scores, kind="stable")[:CANDIDATES]
-    floor = _EXCERPT_SHARE * scores.max() if lookup.kind == "web" else 0
+    floor = _EXCERPT_SHARE * scores.max() if lookup.kind in ("web", "document") else 0
     return [pieces[index] for index in order], [pieces[index] for index in order if scores[index] >= floor]

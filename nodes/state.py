@@ -12,7 +12,7 @@ from core.models import Turn
 from memory.profile import Profile
 
 Mode = Literal["auto", "private", "search"]
-Route = Literal["search", "earlier", "memory", "personal", "write", "chat", "private", "sums"]
+Route = Literal["search", "earlier", "memory", "personal", "write", "chat", "private", "sums", "document", "rework"]
 Recency = Literal["day", "week", "month", "year"]
 
 
@@ -29,7 +29,7 @@ class Period(Value, frozen=True):
 class Lookup(Value, frozen=True):
     """One part of a question, and all that was done to answer it."""
 
-    kind: Literal["web", "weather", "link", "memory"] = "web"
+    kind: Literal["web", "weather", "link", "memory", "document"] = "web"
     query: str
     """What leaves the machine next: search words, a place or an address."""
     topic: str = ""
@@ -86,6 +86,10 @@ class Situation(Value, frozen=True):
     """The earlier messages behind the history and the notes, by id."""
     summary_ids: list[int] = []
     """Recalled knowledge, as pages that an answer may cite."""
+    carriers: list[int] = []
+    """The messages whose files are at hand: this one, the one that it quotes, or those behind her last answer."""
+    from_files: list[str] = []
+    """Her turns in `history` that rest on a file. No query is written with those in view."""
 
 
 class Checked(Value, frozen=True):
@@ -126,6 +130,8 @@ class ChatInput(TypedDict, total=False):
     mode: Mode
     message_id: int
     quoted_id: int | None
+    attached: list[int]
+    """Of the messages that `text` stands for, those that came with files."""
     schedule_id: int
     """Set for a scheduled task, which stands apart from the conversation."""
 

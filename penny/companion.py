@@ -8,6 +8,7 @@ from core.channels import Incoming
 from core.messages import Answer, Event, Replied, checked_text
 from nodes.services import Services
 from penny.approvals import Approvals
+from penny.attachments import with_placeholder
 from penny.background import Background
 from penny.commands import parse
 from penny.forgetting import Forgetter
@@ -39,7 +40,7 @@ class Penny:
         self, channel: str, external_id: str | None, text: str, quoted_id: int | None, incoming: Incoming | None = None
     ) -> str | Answer:
         """The id of the run that will answer it. What skips the queue is stored nowhere, and gets its answer here."""
-        text = checked_text(text)
+        text = checked_text(with_placeholder(text) if incoming and incoming.attachments else text)
         self.scheduler.heard()
         async with self.background.held_back():
             test = asked_in(text)

@@ -9,9 +9,11 @@ from core.markup import escape
 from core.messages import Answer, Event
 from core.text import sentences
 from memory.inbox import Result, Waiting
+from nodes.planning.documents import points_at_it
 from nodes.planning.intent import Intent, intent_of
 from nodes.services import Services
 from nodes.state import ChatInput
+from penny.attachments import Intake
 from penny.commands import parse, run_command
 from penny.commands.call import Call
 from penny.commands.profile import introduce
@@ -35,9 +37,21 @@ class Responder:
         self._profiles = services.memory.profile
         self._graphs = graphs
         self._lines = lines
+        self._intake = Intake(services, lines)
         self._started = services.clock.now()
 
     async def respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
+        unpacked = await self._intake.unpack(message, emit)
+        message = unpacked.message
+        is_lost = unpacked.notes and not unpacked.has_content and message.kind != "command"
+        if is_lost and points_at_it(_chat_input(message.text)["text"]):
+            return unpacked.told(Result(Answer(text=""), "failed"))
+        try:
+            return unpacked.told(await self._respond(message, emit))
+        except InputError as error:  # What she heard may be the very reason.
+            return unpacked.told(Result(Answer(text=escape(str(error))), "failed"))
+
+    async def _respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
         if result := await take_timing(self._services, message) or await self._take_reaction(message):
             return result
         zone = (await self._profiles.get()).zone
@@ -75,11 +89,13 @@ class Responder:
         if _DECLINED.fullmatch(message.text):
             return await self._take_up(put_off, message, "No problem. /profile is there if you change your mind.", emit)
         opening = sentences(message.text)[0]
-        if parse(message.text) or intent_of(opening) not in (Intent.KEYWORDS, Intent.STATEMENT, Intent.SMALL_TALK):
+        asks = intent_of(opening) not in (Intent.KEYWORDS, Intent.STATEMENT, Intent.SMALL_TALK)
+        if asks or parse(message.text) or await self._services.memory.documents.carriers([message.id]):
             first, second = _chat_input(put_off.text), _chat_input(message.text)
             private = "private" in (put_off.kind, message.kind)
             both = f"{'/private ' * private}{first['text']}\n{second['text']}"
-            result = await self._converse(replace(message, text=both, kind="private" if private else "chat"), emit)
+            joined = replace(message, text=both, kind="private" if private else "chat")
+            result = await self._converse(joined, emit, put_off.id)
             await self._profiles.stop_waiting()
             return result
         try:
@@ -93,8 +109,9 @@ class Responder:
         answer = Answer(text=f"{said}\n\n{result.answer.text}", sources=result.answer.sources)
         return replace(result, answer=answer, question_id=put_off.id)
 
-    async def _converse(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
+    async def _converse(self, message: Waiting, emit: Callable[[Event], None], *joined_ids: int) -> Result:
         given: ChatInput = {**_chat_input(message.text), "message_id": message.id, "quoted_id": message.quoted_id}
+        given["attached"] = await self._services.memory.documents.carriers([*joined_ids, message.id])
         state = await self._graphs["chat"].run(message.run_id, given, emit)
         return Result(state["reply"], state["outcome"], message.kind, rests_on=state.get("rests_on", ()))
 

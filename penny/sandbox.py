@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import shutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from core.channels import Incoming, Ref
 from core.errors import InputError, PennyError, StorageError
 from core.messages import Answer, Draft, Event
 from core.parameters import DECLARED
@@ -25,6 +26,7 @@ from penny.commands import kind_of, parse
 from penny.forgetting import Forgetter, Worker
 from penny.graphs import open_graphs
 from penny.home import SNAPSHOTS
+from penny.messaging.line import Line
 from penny.responder import Responder
 
 log = logging.getLogger(__name__)
@@ -89,8 +91,9 @@ class _InTransit:
 
 
 class Sandbox:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, lines: Mapping[str, Line] | None = None) -> None:
         self._real = services
+        self._lines = lines or {}
         self._envelopes = Envelopes(services.memory.database, services.clock)
         self._parent = services.settings.penny_home / SNAPSHOTS
         self._rooms: dict[str, _Room] = {}
@@ -116,6 +119,7 @@ class Sandbox:
 
     async def conclude(self, message: Waiting, result: Result) -> Result:
         """Store how the turn ended in the test memory, and give what goes to the owner."""
+        await self._real.memory.documents.detach(message.id)
         if begun := self._begun.pop(message.run_id, None):
             room, inner = begun
             with suppress(StorageError):  # The next turn reports it.
@@ -165,7 +169,11 @@ class Sandbox:
 
     async def _turn(self, room: _Room, message: Waiting, emit: Callable[[Event], None]) -> Result:
         inbox = room.services.memory.inbox
-        run_id = await inbox.receive(message.channel, message.run_id, message.text, kind_of(message.text))
+        attachments = await self._real.memory.handles.attachments(message.id)
+        incoming = Incoming((), Ref("", message.run_id), message.text, attachments=attachments)
+        run_id = await inbox.receive(
+            message.channel, message.run_id, message.text, kind_of(message.text), incoming=incoming
+        )
         if reply := await inbox.reply(run_id):  # She was stopped between storing it here and sending it.
             return Result(reply, "done")
         inner = next(each for each in await inbox.waiting() if each.run_id == run_id)
@@ -183,7 +191,7 @@ class Sandbox:
                 async with AsyncExitStack() as stack:
                     services = await stack.enter_async_context(_open_apart(self._real, self._folder(channel)))
                     graphs, checkpoints = await stack.enter_async_context(open_graphs(services))
-                    responder = Responder(services, graphs, {})
+                    responder = Responder(services, graphs, self._lines)
                     forgetter = Forgetter(services, (), checkpoints, _InTransit(self._envelopes, channel))
                     self._rooms[channel] = _Room(services, checkpoints, responder, forgetter, stack.pop_all())
             return self._rooms[channel]

@@ -7,9 +7,9 @@ from typing import Literal
 
 from core.clock import Clock
 from core.errors import ModelError
-from core.models import failures, hub, output, typed
+from core.models import discovery, failures, hub, output, typed
 from core.models.caller import Call, Caller, R, UnusableError, import_client, prompt_budget
-from core.models.choice import OFFERED_FILE, Choice, ModelStatus
+from core.models.choice import OFFERED_FILE, SURVEY_SECONDS, Choice, ModelStatus
 from core.models.endpoint import DEFAULT_WINDOW, Endpoint, api_url
 from core.models.prompt import Prompt, fit, made_safe, size
 from core.models.request import Reply
@@ -24,6 +24,8 @@ _TEMPERATURE = 0.3
 _RESAMPLING_TEMPERATURE = 0.7
 _PLAINLY = "\n\nYou have no tools. Write your reply now."
 _DESCRIBE = "Describe this image briefly and exactly, and copy out any text in it."
+_QUESTION_CHARS = 500
+_SEEN_TOKENS = 800
 
 
 @dataclass(frozen=True)
@@ -94,15 +96,23 @@ class Model:
         second = replace(first, prompt=spelt_out, format_in_words="", reply_tokens=2 * reply_tokens)
         return await self._either(await self._choice.measured(), first, second)
 
-    async def describe_image(self, data: bytes, mime: str) -> str:
+    async def check_sight(self, *, private: bool = False) -> None:
+        """Raises unless there is a vision model that may be shown this image."""
         if not self.sees:
             raise ModelError("No model here can see images. Set LLM_VISION_MODEL to one that can.")
+        if private and not await self._stays_here(endpoint := await self.endpoint_for("vision")):
+            raise ModelError(f"A private message stays here, and your vision model is elsewhere ({endpoint.model}).")
+
+    async def describe_image(self, data: bytes, mime: str, question: str = "") -> str:
+        """`question` is what the description has to serve."""
+        await self.check_sight()
         if mime not in IMAGE_TYPES or not 0 < len(data) <= MAX_IMAGE_BYTES:
             raise ModelError(
                 f"That image cannot be read. Send a JPEG, PNG or WebP of up to {MAX_IMAGE_BYTES // 10**6} MB."
             )
         endpoint = await self.endpoint_for("vision")
-        return (await self._write(endpoint, Prompt("", (), _DESCRIBE), "vision", 400, image=(data, mime))).text
+        task = _DESCRIBE + f" Include all that it shows about this: {question[:_QUESTION_CHARS]}" * bool(question)
+        return (await self._write(endpoint, Prompt("", (), task), "vision", _SEEN_TOKENS, image=(data, mime))).text
 
     async def download(self, on_progress: Callable[[int, int], None]) -> None:
         """Fetch the offered model. `on_progress` gets the bytes that are there, and the total."""
@@ -127,6 +137,17 @@ class Model:
 
     async def aclose(self) -> None:
         await self._choice.runtime.aclose()
+
+    async def _stays_here(self, endpoint: Endpoint) -> bool:
+        """A server on this machine may still pass a model's work on to a cloud, so it is asked."""
+        if not endpoint.local:
+            return False
+        try:
+            async with asyncio.timeout(SURVEY_SECONDS):
+                kind, listed = await discovery.survey(endpoint)
+        except TimeoutError:
+            raise failures.unreachable(endpoint) from None
+        return discovery.choose(endpoint, kind, listed, must_be_listed=False).local
 
     def _safe(self, prompt: Prompt) -> Prompt:
         return made_safe(prompt, self._settings.redact)

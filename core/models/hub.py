@@ -32,6 +32,10 @@ SPARE_BYTES = 200_000_000
 _PROGRESS_STEP = 250_000
 
 
+class MissingError(ModelError):
+    """The hub has no such file."""
+
+
 @dataclass(frozen=True)
 class HubFile:
     repository: str
@@ -108,7 +112,7 @@ class _Download:
             with open_client(httpx.Client, self.hub, timeout=SILENCE_SECONDS, **options) as client:
                 return self._store(client)
         except httpx.HTTPStatusError as error:
-            raise ModelError(
+            raise (MissingError if error.response.status_code == 404 else ModelError)(
                 f"{host_of(self.hub)} answered {error.response.status_code} for {self.file.name} of "
                 f"{self.file.repository}. Check the name and HF_ENDPOINT, or try again later."
             ) from error

@@ -121,6 +121,8 @@ class Eraser(Store):
 
         messages = doomed.rows[MessageRow]
         messages |= where(AttachmentRow.message_id, AttachmentRow.id, doomed.rows[AttachmentRow])
+        sent = select(RunRow.message_id).join(PageRow).filter_by(origin="document")
+        messages |= set(filter(None, session.scalars(sent.where(_among(PageRow.id, doomed.rows[PageRow])))))
         messages |= where(MessageRow.id, MessageRow.reply_to, messages)
         # JSON Lines do not say what a reply answers, but it follows its question.
         after = _among(MessageRow.id, {message_id + 1 for message_id in messages})

@@ -1,5 +1,6 @@
 """`/why`: how the last answer came about."""
 
+from core.evidence import carrier_of
 from core.markup import escape
 from core.messages import Message
 from core.text import shorten
@@ -15,6 +16,8 @@ _ROUTES = {
     "write": "It was a writing task, so nothing was looked up.",
     "chat": "It was small talk, so nothing was looked up.",
     "private": "It was private, so nothing was looked up.",
+    "document": "I answered from your attachment, and looked nothing up.",
+    "rework": "It was a writing task on your attachment, so nothing was looked up.",
     "sums": "It was a sum, so nothing was looked up.",
 }
 
@@ -56,7 +59,9 @@ async def _run(call: Call) -> str:
 
 def _quotes(answer: Message) -> list[str]:
     return [
-        escape(f"“{' '.join(quote.split())}” from {source.url}") for source in answer.sources for quote in source.quotes
+        escape(f"“{' '.join(quote.split())}” from {source.title if carrier_of(source.url) else source.url}")
+        for source in answer.sources
+        for quote in source.quotes
     ]
 
 

@@ -41,13 +41,9 @@ _GUESSES = [*(f"cp{n}" for n in (*range(1250, 1258), 874, 932, 949)), "big5", "e
 _OF_THE_WEB = ("big5", "cp8", "cp9", "cp125", "euc_", "gb", "iso2022_jp", "iso8859", "koi8", "mac-", "utf-8", "utf-16")
 
 
-def has_mark(content: bytes) -> bool:
-    return content.startswith(_MARKS)
-
-
 def decode(content: bytes, charset: str | None, *, markup: bool = False) -> str:
     """`charset` is the server's word. With `markup`, the document's own declaration is heard too."""
-    if has_mark(content):
+    if content.startswith(_MARKS):
         return content.decode(encoding_of(content[:4]), "replace")
     declared = list(_declared(content, charset, markup))
     if (wide := encoding_of(content[:4])).startswith("utf-16"):

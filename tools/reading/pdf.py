@@ -34,12 +34,17 @@ class _OutOfTime(BaseException):
 
 
 def extract_pdf(content: bytes, url: str) -> Page:
-    subject = f"The PDF from {host_of(url)}"
+    return read_pdf(content, url, f"The PDF from {host_of(url)}")[0]
+
+
+def read_pdf(content: bytes, url: str, subject: str) -> tuple[Page, bool]:
+    """The page, and whether that is all of it. `subject` is what an error calls the file."""
     too_intricate = FetchError(f"{subject} is too intricate for me to unpack. Paste the part that matters.")
     try:
         with apply_configuration(None, **_LIMITS):
             document = PdfReader(io.BytesIO(content))
             pages = _pages(document)
+            every_page = len(pages) == len(document.pages)
             title, published = _properties(document)
     except (FileNotDecryptedError, DependencyError):
         raise FetchError(f"{subject} is encrypted. Open it yourself and paste the text.") from None
@@ -50,7 +55,8 @@ def extract_pdf(content: bytes, url: str) -> Page:
     text = "\n\n".join(block for page in pages for block in reflowed(visible(page[:MAX_TEXT_CHARS])))
     if not text:
         raise FetchError(f"{subject} has no text, so it is probably a scan. Run it through OCR and paste the text.")
-    return Page(url=url, title=title or file_name(url), text=capped(text), published=published)
+    page = Page(url=url, title=title or file_name(url), text=capped(text), published=published)
+    return page, every_page and len(text) <= MAX_TEXT_CHARS
 
 
 def _pages(document: PdfReader) -> list[str]:

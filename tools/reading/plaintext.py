@@ -20,21 +20,23 @@ _WRAPPED_WIDTH = 45  # Lines shorter than this were broken on purpose.
 
 
 def extract_text(text: str, url: str, mime: str) -> Page:
-    text = visible(text[: MAX_TEXT_CHARS * 2])
     name = file_name(url)
-    suffix = name.lower().rpartition(".")[2]
-    if mime in ("text/csv", "text/tab-separated-values") or suffix in ("csv", "tsv"):
-        body = _csv(text)
-    elif mime == "text/markdown" or suffix in ("md", "markdown"):
-        from tools.reading.html import markdown_blocks
-
-        body = "\n\n".join(markdown_blocks(text))
-    else:
-        body = _json(text) or "\n\n".join(reflowed(text))
+    body = text_blocks(visible(text[: MAX_TEXT_CHARS * 2]), name, mime)
     if not body.strip():
         raise FetchError(f"{host_of(url)} sent an empty page. Check the address.")
     heading = body.partition("\n")[0][2:] if body.startswith("# ") else ""
     return Page(url=url, title=shorten(heading, MAX_TITLE_CHARS) or name, text=capped(body))
+
+
+def text_blocks(text: str, name: str, mime: str) -> str:
+    suffix = name.lower().rpartition(".")[2]
+    if mime in ("text/csv", "text/tab-separated-values") or suffix in ("csv", "tsv"):
+        return _csv(text)
+    if mime == "text/markdown" or suffix in ("md", "markdown"):
+        from tools.reading.html import markdown_blocks
+
+        return "\n\n".join(markdown_blocks(text))
+    return _json(text) or "\n\n".join(reflowed(text))
 
 
 def capped(text: str) -> str:
@@ -90,9 +92,11 @@ def _runs_on(previous: str, line: str, full: float) -> bool:
 
 
 def _csv(text: str) -> str:
-    header = text.partition("\n")[0]
+    """The delimiter is the one that most lines have, since a title may stand above the header."""
+    lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:50]
+    delimiter = max("\t;,", key=lambda sign: sum(sign in line for line in lines))
     try:
-        return table(csv.reader(io.StringIO(text, newline=None), delimiter=max(",;\t", key=header.count)))
+        return table(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
     except csv.Error:
         return "\n\n".join(reflowed(text))
 

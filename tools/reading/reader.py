@@ -9,22 +9,14 @@ from functools import partial
 from core.errors import FetchError
 from core.evidence import Page
 from tools.plain import visible
-from tools.reading.charsets import decode, has_mark
+from tools.reading.charsets import decode
+from tools.reading.kinds import image_type, is_binary, is_html, is_pdf
 from tools.reading.plaintext import capped, extract_text, file_name
 from tools.threads import detached
 from tools.web import Fetched, Web, host_of
 
 MAX_EXTRACTION_SECONDS = 20
 
-_IMAGE_MARKS = {
-    "image/png": re.compile(rb"\x89PNG\r\n"),
-    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
-    "image/gif": re.compile(rb"GIF8[79]a"),
-    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
-}
-_PDF_MARK = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
-_DOCUMENT_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<[a-z!][^<>]{0,1000}>", re.IGNORECASE)
 _HTML_TYPES = ("text/html", "application/xhtml+xml", "")
 
@@ -61,10 +53,6 @@ class Reader:
         return Page(url=fetched.url, title=file_name(fetched.url), text=text, image=fetched.url, kind="image")
 
 
-def image_type(content: bytes) -> str | None:
-    return next((mime for mime, mark in _IMAGE_MARKS.items() if mark.match(content)), None)
-
-
 def extract_html(content: bytes, url: str, charset: str | None = None) -> Page:
     """The readable part of a web page. `charset` is what its server declared. Raises `FetchError` if there is none."""
     from tools.reading.html import read_html
@@ -75,16 +63,14 @@ def extract_html(content: bytes, url: str, charset: str | None = None) -> Page:
 def _extract(fetched: Fetched) -> Page:
     """Goes by the first bytes before the declared type, which is often wrong."""
     body, url, mime, charset = fetched.body, fetched.url, fetched.mime, fetched.charset
-    if _PDF_MARK.match(body):
+    if is_pdf(body):
         from tools.reading.pdf import extract_pdf
 
         return extract_pdf(body, url)
     start = decode(body[:2048], charset).lstrip()
-    is_wide = has_mark(body) or (charset or "").startswith("utf-16")
-    is_binary = not is_wide and len(_CONTROL_BYTES.findall(body[:2048])) > max(len(body[:2048]) // 50, 2)
-    if start.startswith("<") and _DOCUMENT_START.search(start) and mime != "text/markdown":
+    if is_html(start) and mime != "text/markdown":
         return extract_html(body, url, charset)
-    if is_binary or mime.startswith("image/"):
+    if (is_binary(body) and not (charset or "").startswith("utf-16")) or mime.startswith("image/"):
         raise FetchError(
             f"{host_of(url)} sent a kind of file that I cannot read. I read web pages, PDFs, text, "
             "and PNG, JPEG, GIF and WebP images."

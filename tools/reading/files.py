@@ -1,0 +1,71 @@
+"""The text of a file that the owner hands over. It all blocks, so it runs in a thread."""
+
+import io
+from typing import NamedTuple
+
+from core.errors import FetchError, InputError, TooLargeError
+from tools.plain import visible
+from tools.reading.charsets import decode
+from tools.reading.kinds import is_binary, is_html, is_pdf
+from tools.reading.plaintext import MAX_TEXT_CHARS, capped, text_blocks
+from tools.reading.reader import extract_html
+
+MAX_PIXELS = 120_000_000
+LONGEST_SIDE = 2048
+"""Vision models scale a larger picture down anyway."""
+
+_READ_BYTES = 4 * MAX_TEXT_CHARS + 4
+_NO_TEXT_AT_ALL = (b"PK\x03\x04", b"{\\rtf", b"\x1f\x8b")
+_UNKNOWN = (
+    "I can't read that kind of file. I read PDFs, text, recordings, and JPEG, PNG, WebP, GIF, AVIF, BMP and TIFF "
+    "pictures, so save it as one of those."
+)
+
+
+class Extract(NamedTuple):
+    text: str
+    is_whole: bool = True
+
+
+def text_of(content: bytes, name: str, mime: str) -> Extract:
+    """Raises `InputError`. The name and the type only help to lay out what is text by its content."""
+    if is_pdf(content):
+        from tools.reading.pdf import read_pdf
+
+        try:
+            page, is_whole = read_pdf(content, "", "It")
+        except FetchError as error:
+            raise InputError(str(error)) from None
+        return Extract(page.text, is_whole)
+    if is_binary(content) or content.startswith(_NO_TEXT_AT_ALL):
+        raise InputError(_UNKNOWN)
+    if is_html(decode(content[:2048], None).lstrip()):
+        try:
+            return Extract(extract_html(content, "").content)
+        except FetchError:
+            raise InputError("It is a web page with no text that I can read. Paste the part that matters.") from None
+    text = text_blocks(visible(decode(content[:_READ_BYTES], None)), name, mime)
+    if not text.strip():
+        raise InputError("It is empty.")
+    return Extract(capped(text), len(content) <= _READ_BYTES and len(text) <= MAX_TEXT_CHARS)
+
+
+def as_jpeg(picture: bytes) -> bytes:
+    """Upright, of a size that any vision model takes, and without the place and time that a camera writes in."""
+    from PIL import Image, ImageOps
+
+    too_large = TooLargeError(f"It has more than {MAX_PIXELS // 10**6} megapixels. Send a smaller copy.")
+    try:
+        with Image.open(io.BytesIO(picture), formats=("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            upright = ImageOps.exif_transpose(image).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError("The picture is damaged. Send it again.") from None
+    paper = Image.new("RGB", upright.size, "white")
+    paper.paste(upright, mask=upright)
+    paper.save(saved := io.BytesIO(), "JPEG", quality=90)
+    return saved.getvalue()
