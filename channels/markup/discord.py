@@ -29,7 +29,10 @@ def _with_headings(runs: list[Run]) -> str:
             touching = piece[0] in "*~" and pieces[-1].endswith(piece[0])
             pieces.append(GAP + piece if touching else piece)
         text = "".join(pieces)
-        written.append(f"{'#' * min(level, 3)} {text}" if level and text.strip() else text)
+        if level and text.strip():
+            # Discord would take the last character of "C#" for the heading's end.
+            text = f"{'#' * min(level, 3)} {text}{GAP if text.rstrip().endswith('#') else ''}"
+        written.append(text)
     return "".join(written)
 
 

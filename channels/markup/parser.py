@@ -22,17 +22,17 @@ _PUNCTUATION = ".,:;!?'"
 def blocks(text: str) -> list[Token]:
     """The content of each `inline` token is left for `inline`."""
     tokens: list[Token] = []
-    _PARSER.block.parse(text, _PARSER, {}, tokens)
+    _BLOCKS.block.parse(text, _BLOCKS, {}, tokens)
     return tokens
 
 
 def inline(text: str) -> list[Token]:
-    return _PARSER.inline.parse(text, _PARSER, {}, [])
+    return _INLINE.inline.parse(text, _INLINE, {}, [])
 
 
 def web_address(url: str) -> str | None:
     """In ASCII, so that no letter passes for another. Only http and https count."""
-    address = _PARSER.normalizeLink(url.strip())
+    address = _INLINE.normalizeLink(url.strip())
     return address if _WEB.match(address) else None
 
 
@@ -67,12 +67,14 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return state.level >= _MAX_DEPTH and paragraph(state, start, end, silent)
 
 
-class _Parser(MarkdownIt):
+class _InlineParser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return bool(_WEB.match(url)) or url.startswith("penny:message/")
 
 
 # Without references, `[1]` is always a citation. Tables are read apart, as the parser's rule drops surplus cells.
-_PARSER = _Parser("commonmark", {"html": False}).enable("strikethrough").disable(["reference", "html_inline"])
-_PARSER.block.ruler.before("blockquote", "too_deep", _too_deep)
-_PARSER.inline.ruler.after("text", "bare_address", _bare_address)
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("reference")
+_BLOCKS.block.ruler.before("blockquote", "too_deep", _too_deep)
+# Each level of brackets that a label may hold costs another pass over the text.
+_INLINE = _InlineParser("commonmark", {"html": False, "maxNesting": 4}).enable("strikethrough")
+_INLINE.inline.ruler.after("text", "bare_address", _bare_address)

@@ -71,8 +71,7 @@ def merged(runs: Iterable[Run]) -> list[Run]:
 
 def margins(text: str) -> tuple[str, str, str]:
     """The space before, the rest, and the space after. Markers go around the rest."""
-    before, rest, after = text.partition(text.strip()) if text.strip() else (text, "", "")
-    return before, rest, after
+    return text.partition(text.strip()) if text.strip() else (text, "", "")
 
 
 def with_quotes(runs: Sequence[Run], write: Callable[[list[Run]], str], quote: Callable[[str], str]) -> str:

@@ -22,9 +22,8 @@ def _styled(runs: list[Run]) -> str:
     for run in runs:
         for piece, is_marker in _pieces(run):
             # A backslash would escape a marker, and asterisks that touch would be read as another.
-            if (is_marker or after_marker) and pieces[-1].endswith("*") and piece.startswith(("*", "\\*")):
-                pieces.append(GAP)
-            if is_marker and pieces[-1].endswith("\\"):
+            touching = pieces[-1].endswith("*") and piece.startswith(("*", "\\*"))
+            if (touching and (is_marker or after_marker)) or (is_marker and pieces[-1].endswith("\\")):
                 pieces.append(GAP)
             pieces.append(piece)
             after_marker = is_marker

@@ -12,8 +12,8 @@ _MAX_ENTITIES = 100
 """Past this, Telegram is known to drop styles and links without a word."""
 _TAGS = {"bold": "b", "italic": "i", "strike": "s"}
 _TAG = re.compile("<[^>]*>")
-_MENTION = re.compile(r"(?<!\w)@\w+", re.ASCII)
-"""Telegram finds these by itself, except in code."""
+_DETECTED = re.compile(r"(?<!\w)@\w+|\b(?:tg|ton|tonsite|ftp)://\S+", re.ASCII | re.IGNORECASE)
+"""Mentions and links that Telegram would make by itself, except in code."""
 
 
 def _write(runs: Sequence[Run]) -> str:
@@ -30,7 +30,7 @@ def _styled(run: Run) -> str:
         return f'<pre><code class="language-{look.language}">{text}</code></pre>'
     if look.kind == "block":
         return f"<pre>{text}</pre>"
-    text = _MENTION.sub(lambda match: f"<code>{match[0]}</code>", text)
+    text = _DETECTED.sub(lambda match: f"<code>{match[0]}</code>", text)
     for style, tag in _TAGS.items():
         if style in look.emphasis or (style == "bold" and look.heading):
             text = f"<{tag}>{text}</{tag}>"
