@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from markdown_it.token import Token
 
@@ -31,7 +32,7 @@ def _runs(markdown: str, base: Look) -> list[Run]:
     for token in parser.inline(markdown):
         if token.tag in _EMPHASIS:
             depths[_EMPHASIS[token.tag]] += token.nesting
-            look = base._replace(emphasis=frozenset(name for name, depth in depths.items() if depth))
+            look = _emphasised(base, *filter(depths.get, depths))
         elif token.type == "link_open":
             links.append((token, len(runs)))
         elif token.type == "link_close":
@@ -47,6 +48,11 @@ def _runs(markdown: str, base: Look) -> list[Run]:
     return runs
 
 
+@lru_cache
+def _emphasised(look: Look, *emphasis: Emphasis) -> Look:
+    return look._replace(emphasis=frozenset(emphasis))
+
+
 def _spelled_out(label: list[Run], url: str, title: object, look: Look) -> list[Run]:
     said = "".join(run.text for run in label).strip()
     note = [Run(" " + " ".join(cleaned(str(title)).split()), look)] if title else []
@@ -60,7 +66,7 @@ def _spelled_out(label: list[Run], url: str, title: object, look: Look) -> list[
 
 def _linked(run: Run) -> Iterator[Run]:
     done = 0
-    if run.look.kind == "text":
+    if run.look.kind == "text" and "://" in run.text:
         for start, end in parser.addresses(run.text):
             yield Run(run.text[done:start], run.look)
             yield address(run.text[start:end], run.look)

@@ -65,7 +65,7 @@ def merged(runs: Iterable[Run]) -> list[Run]:
     result: list[Run] = []
     for look, group in groupby((run for run in runs if run.text), lambda run: run.look):
         alike = list(group)
-        result.extend(alike if look.link else [Run("".join(run.text for run in alike), look)])
+        result.extend(alike if look.link or len(alike) == 1 else [Run("".join(run.text for run in alike), look)])
     return result
 
 
