@@ -1,6 +1,7 @@
 """Brings what is said on Discord to the desk: first what she missed, then what is live, all in order."""
 
 import asyncio
+import logging
 from collections import deque
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -14,6 +15,9 @@ from channels.discord.envelopes import Message, Placed, Press, Reacted
 from channels.discord.failures import explained
 from channels.discord.gateway import Gateway
 from core.channels import Desk
+from core.errors import StorageError
+
+log = logging.getLogger(__name__)
 
 _PAGE = 100
 _EVENTS = ("MESSAGE_CREATE", "MESSAGE_UPDATE", "MESSAGE_REACTION_ADD", "MESSAGE_REACTION_REMOVE", "INTERACTION_CREATE")
@@ -59,27 +63,35 @@ class Listener:
             if event == "READY":  # Only now, so that nothing falls between the history and the live events.
                 await self._catch_up()
                 self._desk.connected()
-            else:
+            elif event in _EVENTS:
                 await self._take(event, data)
 
     async def _take(self, event: str, data: Any) -> None:
         try:
             place = Placed.model_validate(data)
-            if place.guild_id and place.channel_id not in self._marks:
-                return
-            envelope = (Reacted if "REACTION" in event else Message).model_validate(data)
+            if place.channel_id in self._marks or not place.guild_id:
+                await self._pass_on(event, data)
         except ValidationError:
-            return
-        if isinstance(envelope, Reacted):
-            if reaction := envelope.reaction(self._her_ids, removed=event == "MESSAGE_REACTION_REMOVE"):
+            log.debug("Passed over a malformed %s", event)
+        except StorageError:
+            raise
+        except Exception:  # Otherwise every catching up would end at this message.
+            log.exception("Passed over a %s that could not be taken in", event)
+
+    async def _pass_on(self, event: str, data: Any) -> None:
+        if "REACTION" in event:
+            removed = event == "MESSAGE_REACTION_REMOVE"
+            if reaction := Reacted.model_validate(data).reaction(self._her_ids, removed=removed):
                 await self._desk.reacted(reaction)
-        elif event == "MESSAGE_CREATE":
-            if message := envelope.incoming(self._her_ids):
-                await self._desk.received(message)
-            if envelope.id > self._marks.get(envelope.channel_id, envelope.id):
-                await self._move_mark(envelope.channel_id, envelope.id)
+            return
+        message = Message.model_validate(data)
+        if event == "MESSAGE_CREATE":
+            if said := message.incoming(self._her_ids):
+                await self._desk.received(said)
+            if message.channel_id in self._marks and message.id > self._marks[message.channel_id]:
+                await self._move_mark(message.channel_id, message.id)
         # A link's preview also comes as an update, but with no time of editing.
-        elif envelope.edited_timestamp and (edit := envelope.incoming(self._her_ids, edit=envelope.edited_timestamp)):
+        elif message.edited_timestamp and (edit := message.incoming(self._her_ids, edit=message.edited_timestamp)):
             await self._desk.received(edit)
 
     async def _follow(self, chat: int) -> None:

@@ -21,7 +21,7 @@ class Desk:
 
     def __init__(self):
         self.messages, self.reactions, self.marks, self.open = [], [], {}, set()
-        self.up, self.free, self.full_at = asyncio.Event(), asyncio.Event(), None
+        self.up, self.free, self.errors = asyncio.Event(), asyncio.Event(), {}
         self.free.set()
 
     @property
@@ -33,8 +33,8 @@ class Desk:
 
     async def received(self, message):
         await self.free.wait()
-        if message.text == self.full_at:
-            raise StorageError("The disk is full.")
+        if error := self.errors.get(message.text):
+            raise error
         self.messages.append(message)
 
     async def reacted(self, reaction):
@@ -125,14 +125,14 @@ async def test_catching_up_is_paged_and_in_order_across_chats_and_before_what_is
     assert desk.texts[:331] == [*map(str, range(330)), "live"]
 
 
-async def test_a_message_that_could_not_be_stored_comes_again(service, desk, listening):
-    desk.full_at = "second"
+async def test_a_message_that_could_not_be_stored_comes_again_and_a_bug_blocks_none(service, desk, listening):
+    desk.errors = {"second": StorageError("The disk is full."), "odd": RuntimeError()}
     async with listening():
-        for text in ("first", "second", "third"):
+        for text in ("first", "second", "odd", "third"):
             service.say(text)
         with pytest.raises(StorageError):
             await desk.session
-    desk.full_at = None
+    del desk.errors["second"]
     async with listening():
         assert desk.texts == ["first", "second", "third"]
 
