@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, union, update
 from sqlalchemy.orm import Session
 
 from core.evidence import Page
@@ -30,10 +30,9 @@ class Documents(Store):
     @transaction
     def carriers(self, session: Session, message_ids: Collection[int]) -> list[int]:
         """Those of these messages that came with more than the owner's own voice, whether or not it could be read."""
-        files = select(func.count()).where(AttachmentRow.message_id == MessageRow.id)
-        heard = select(func.count()).where(PageRow.run_id == MessageRow.run_id, PageRow.kind == "transcript")
-        query = select(MessageRow.id).where(MessageRow.id.in_(message_ids))
-        return list(session.scalars(query.where(files.scalar_subquery() > heard.scalar_subquery())))
+        sent = select(AttachmentRow.message_id).filter_by(kind="file").where(AttachmentRow.message_id.in_(message_ids))
+        read = select(RunRow.message_id).where(RunRow.message_id.in_(message_ids)).join(PageRow)
+        return list(session.scalars(union(sent, read.filter_by(origin="document"))))
 
     @transaction
     def detach(self, session: Session, message_id: int) -> None:

@@ -109,7 +109,8 @@ async def _item(services: Services, text: str, situation: Situation) -> list[Loo
     if not (item := item_meant(text, situation.last_answer)):
         return []
     topic, numbers = item
-    urls = [source.url for source in situation.last_sources if source.n in numbers and source.url.startswith("http")]
+    cited = (source.url for source in situation.last_sources if source.n in numbers)
+    urls = [url for url in cited if not url.startswith("penny:")]
     kept = await services.memory.pages.get(page_id for last in situation.last_lookups for page_id in last.page_ids)
     if page_ids := [page_id for page_id, page in kept.items() if page.url in urls]:
         return [Lookup(query=shorten(topic, 120), topic=topic, page_ids=page_ids, settled=True)]

@@ -13,7 +13,8 @@ _NAMES_IT = re.compile(
     r"(?:attachment|document|doc|file|pdf|photo|picture|image|screenshot|scan|recording)s?\b(?! of\b)|\battached\b"
 )
 _GIST = re.compile(
-    r"\b(?:summar|sum (?:\w+ )?up|tl;?dr|gist|overview|(?:key|main) (?:points|ideas)|zusammenfass|resum[ei])"
+    r"\b(?:summar\w*|sum (?:\w+ )?up|tl;?dr|gist|overview|(?:key|main) (?:points|ideas))\b"
+    r"|\b(?:zusammenfass\w*|resumen|resumer)\b"
     r"|\bwhat(?:'s| is| does) (?:this|it|that)(?: \w+)? (?:about|say)\W*$"
 )
 _OWN_TEXT = re.compile(r":\s+\S|[\"“].+[\"”]")

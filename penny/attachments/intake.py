@@ -92,7 +92,7 @@ class Intake:
         title = _name(attachment) or f"Your {'photo' if opened.kind == 'photo' else 'file'}"
         page = Page(url=address, title=redact(title), text=redact(opened.text), kind=opened.kind)
         if page.kind == "transcript":
-            message = _with_speech(message, page.text)
+            message = with_speech(message, page.text)
         await self._documents.keep(message, page)
         unpacked.message = message
         if not opened.is_whole:
@@ -116,7 +116,7 @@ class Intake:
             await asyncio.sleep(pause)
 
 
-def _with_speech(message: Waiting, said: str) -> Waiting:
+def with_speech(message: Waiting, said: str) -> Waiting:
     """Refuses a request to forget, which must not be stored with the very words that are to go."""
     command, typed = parse(message.text) or ("", message.text)
     words = f"{typed.replace(NO_WORDS, '')}\n{said}".strip().lstrip("/")

@@ -1,6 +1,7 @@
 """The text of a file that the owner hands over. It all blocks, so it runs in a thread."""
 
 import io
+import re
 from typing import NamedTuple
 
 from core.errors import FetchError, InputError, TooLargeError
@@ -16,6 +17,7 @@ LONGEST_SIDE = 2048
 
 _READ_BYTES = 4 * MAX_TEXT_CHARS + 4
 _NO_TEXT_AT_ALL = (b"PK\x03\x04", b"{\\rtf", b"\x1f\x8b")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _UNKNOWN = (
     "I can't read that kind of file. I read PDFs, text, recordings, and JPEG, PNG, WebP, GIF, AVIF, BMP and TIFF "
     "pictures, so save it as one of those."
@@ -44,7 +46,7 @@ def text_of(content: bytes, name: str, mime: str) -> Extract:
             return Extract(extract_html(content, "").content)
         except FetchError:
             raise InputError("It is a web page with no text that I can read. Paste the part that matters.") from None
-    text = text_blocks(visible(decode(content[:_READ_BYTES], None)), name, mime)
+    text = text_blocks(visible(_COLOUR_CODE.sub("", decode(content[:_READ_BYTES], None))), name, mime)
     if not text.strip():
         raise InputError("It is empty.")
     return Extract(capped(text), len(content) <= _READ_BYTES and len(text) <= MAX_TEXT_CHARS)
