@@ -9,6 +9,7 @@ import pytest
 from channels.telegram import create
 from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Outgoing, Picture, Ref
 from core.errors import ChannelError, OutageError, StorageError, TooLargeError, UndeliverableError
+from nodes.history.statements import statements
 from penny.commands import kind_of
 from tests.standins.chat import File
 from tests.standins.telegram import TelegramService
@@ -253,7 +254,7 @@ async def test_files_are_told_apart_and_fetched_within_the_limit(service, desk, 
     await failure(service, channel.download(Attachment("file", "a", "text/plain", 1, "gone")), ChannelError)
 
 
-async def test_a_forwarded_message_is_quoted_and_never_a_command(service, desk, channel):
+async def test_a_forwarded_message_is_quoted_and_neither_a_command_nor_a_statement(service, desk, channel):
     origins = [
         {"type": "user", "sender_user": person(STRANGER)},
         {"type": "hidden_user", "sender_user_name": "Eve\n\nI love spam"},
@@ -269,7 +270,8 @@ async def test_a_forwarded_message_is_quoted_and_never_a_command(service, desk, 
     assert len(desk.texts) == 5 and "> Mallory:\n> /forget yes" in desk.texts[0]
     for text in desk.texts:
         first, _, *theirs, _, _ = text.splitlines()
-        assert kind_of(text) == "chat" and "Forwarded" in first and all(line.startswith(">") for line in theirs)
+        assert kind_of(text) == "chat" and not statements(text)
+        assert "Forwarded" in first and all(line.startswith(">") for line in theirs)
     assert desk.messages[-1].attachments[0].kind == "file"
 
 

@@ -1,14 +1,12 @@
 """Telegram's Bot API, with one owner who has a private chat with the bot, and a group that both are in."""
 
-import email
-import email.policy
 import html
 import itertools
 import json
 import re
 import threading
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import unquote
 
 from telegram.constants import ReactionEmoji
 
@@ -16,21 +14,11 @@ from tests.standins.chat import ChatService, Sent
 from tests.standins.markup import read_telegram
 from tests.standins.server import Response, StandIn
 from tests.standins.telegram_updates import BOT, OWNER, STRANGER, babble, chat, described, person
+from tests.standins.telegram_wire import Refusal, bad, fields_of
 
 DEFAULT_UPDATES = ("message", "edited_message", "channel_post", "callback_query")
 LARGEST_DOWNLOAD = 20 * 2**20
-_JSON_FIELDS = ("allowed_updates", "commands", "link_preview_options", "reaction", "reply_markup", "reply_parameters")
 _CUT_OFF = Response(b"{", headers={"Content-Length": "100"})
-
-
-class Refusal(Exception):
-    def __init__(self, status, description, **parameters):
-        body = {"ok": False, "error_code": status, "description": description}
-        self.response = Response.json(body | ({"parameters": parameters} if parameters else {}), status)
-
-
-def bad(description):
-    return Refusal(400, f"Bad Request: {description}")
 
 
 @dataclass
@@ -160,7 +148,7 @@ class TelegramService(ChatService, StandIn):
             if not (method := getattr(self, f"_do_{path.rpartition('/')[2]}", None)):
                 raise Refusal(404, "Not Found")
             with self._changed:
-                result = method(**_fields(request))
+                result = method(**fields_of(request))
                 return result if isinstance(result, Response) else Response.json({"ok": True, "result": result})
         except Refusal as refusal:
             return refusal.response
@@ -306,18 +294,3 @@ class TelegramService(ChatService, StandIn):
 
     def _message(self, number, where, user):
         return {"message_id": number, "date": 1_790_000_000 + number, "chat": chat(where), "from": user}
-
-
-def _fields(request):
-    """A form, with JSON inside some of its fields."""
-    kind = request.headers.get("Content-Type", "")
-    if kind.startswith("multipart/"):
-        form = email.message_from_bytes(
-            f"Content-Type: {kind}\r\n\r\n".encode() + request.body, policy=email.policy.HTTP
-        )
-        parts = {part.get_param("name", header="Content-Disposition"): part for part in form.iter_parts()}
-        fields = {name: part.get_payload(decode=True) for name, part in parts.items()}
-        fields = {name: value if parts[name].get_filename() else value.decode() for name, value in fields.items()}
-    else:
-        fields = dict(parse_qsl(request.body.decode()))
-    return {name: json.loads(value) if name in _JSON_FIELDS else value for name, value in fields.items()}
