@@ -11,6 +11,7 @@ NAMES = (
     "selection",
     "answers",
     "crashes",
+    "delivery",
     "recall",
     "recall_speed",
     "importing",
