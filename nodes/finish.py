@@ -11,6 +11,7 @@ from nodes.recollect import ADDRESS
 from nodes.selection.packing import in_reading_order
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Trace
+from nodes.timing.speech import wants_a_reminder
 from nodes.verify import as_source, known_links
 
 OFFER = "I kept this off the web. To look something up, send /search with the words that I may use."
@@ -20,6 +21,7 @@ _UNCHECKED = "Private: nothing was looked up, so none of this is checked."
 _TRANSLATED = "The sources are in another language, so only figures and names were checked."
 _SNIPPETS = "I couldn't open every page, so this rests on search snippets."
 _SUMMARIES = "Some of this is from my notes on a page that I read earlier."
+_NO_REMINDER = "No reminder is set. For one, send it by itself: /remind tomorrow at 9am call the dentist"
 _NOTHING_PASSED = "I couldn't confirm an answer of my own, so here is what the sources say."
 _WITHOUT_MODEL = {
     "chat": "I'm here. Ask me about anything, and I'll look it up and quote what I find.",
@@ -43,6 +45,8 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         remarks.append(OFFER)
         if state["model_problem"] and not answer.sources:
             remarks.append(state["model_problem"])
+    if wants_a_reminder(state["text"]):
+        remarks.append(_NO_REMINDER)
     text = "\n\n".join(filter(None, [answer.text, *map(aside, dict.fromkeys(remarks))]))
 
     trace = Trace(

@@ -20,9 +20,14 @@ _GOES_ON = re.compile(
     rf"|(?:on|in|at|from) (?:the )?\S+ (?:\S+ )?(?:to|about|that)|\d\d to|thirty|fifteen|forty)\b|\* "
 )
 _OTHER_DAY = re.compile(rf"(?:next|this|last) (?:{_UNITS}|weekend|{MONTH})\b(?!')")
-_LONGER_DELAY = re.compile(rf"(?:or|ish|and (?:a|{NUMBER})|{NUMBER} {_UNITS}|(?:and )?every (?:\S+ )?{_UNITS})\b")
+_LONGER_DELAY = re.compile(
+    rf"(?:or|ish|and (?:a|{NUMBER})|{NUMBER} {_UNITS}|[0-5]\d (?:to|about|that)"
+    rf"|(?:and )?every (?:\S+ )?{_UNITS})\b"
+)
 _LEADS_UP = re.compile(
-    r"\b(?:before|after|except|every|each|other|between|and|or|past|half|quarter|last|next|until|till|in \d+)$"
+    r"\b(?:before|after|except|every|each|other|between|and|or|past|half|quarter|last|next|until|till|in \d+"
+    rf"|is|are|starts|begins|opens|closes|leaves|every (?:\S+ )?{_UNITS})$"
+    rf"|\b{_UNITS} (?:before|after|ahead|earlier)\b"
 )
 _BELONGS_TO_TASK = re.compile(r"\b(?:for|about|of|the|my|a|from)$")
 _TIMING_FIRST = re.compile(
@@ -148,6 +153,8 @@ def _later_part(runs: list[list[Phrase]], seen: str, start: int, said: Said, rem
         or _BELONGS_TO_TASK.search(seen[start : run[0].start].strip())
     ):
         run = run[1:]
+    if run and not is_last and " " not in seen[run[0].start : run[-1].end]:  # "The Monday 9am meeting".
+        return []
     late = _together(run) or Said()
     if said.has_time:
         # "At 5pm to call Ada tomorrow" is for tomorrow. "At 5pm about the exam tomorrow" is not.

@@ -16,7 +16,7 @@ from nodes.services import Services
 from nodes.timing.asking import reworded
 from nodes.timing.phrases import Said
 from nodes.timing.request import Request, own_part, read_request, read_timing
-from nodes.timing.speech import reminder_in
+from nodes.timing.speech import TIME_IS_UP, WAKE_UP, reminder_in
 from nodes.timing.timing import UnclearError, timing_of
 from nodes.timing.vocabulary import plain, tidy
 from nodes.timing.wording import described, local
@@ -27,7 +27,7 @@ _TIMING_CHARS = 200
 _EXAMPLES = {"task": "/schedule daily 9am weather forecast", "reminder": "/remind in 20 minutes move the car"}
 _NONE = f"You have no schedules or reminders. Try `{_EXAMPLES['task']}`, or `{_EXAMPLES['reminder']}`."
 _DROPPED = re.compile(r"(?:never ?mind|cancel|skip|no|forget (?:it|that)|leave it)(?: it| that|,? thanks)?\W*")
-_NOUNS = frozenset(terms("schedule scheduled task reminder briefing timer number one please every"))
+_NOUNS = frozenset(terms("schedule scheduled task reminder number one please every"))
 
 
 class _Unfinished(BaseModel):
@@ -136,7 +136,8 @@ def _also_known_as(row: ScheduleRow) -> str:
     repeat = described(row.rule) if row.rule else ""
     hours = [int(hour) for hour in re.findall(r"(\d\d):\d\d", repeat)]
     clock = [f"{hour % 12 or 12}{'am morning' if hour < 12 else 'pm evening'}" for hour in hours]
-    return " ".join([repeat, *clock, "daily" * repeat.startswith("every day")])
+    kind = "briefing" if row.kind == "task" else "timer alarm" * (row.task in (TIME_IS_UP, WAKE_UP))
+    return " ".join([repeat, *clock, kind, "daily" * repeat.startswith("every day")])
 
 
 def _listed(rows: list[ScheduleRow], now: datetime) -> str:

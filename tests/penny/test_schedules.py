@@ -45,6 +45,17 @@ async def test_a_reminder_is_asked_about_and_sent_as_written_with_no_model(penny
     assert (await next_runs(penny), penny.model.chats, penny.sent_out) == ([], [], [])
 
 
+async def test_a_wish_that_stays_chat_sets_nothing_and_a_timer_is_not_any_reminder(penny):
+    penny.model.script = lambda body: plan("chat") if is_plan(body) else "Sure, I will."
+    assert "No reminder is set" in await penny.say("I see the dentist on Friday. Remind me at 9am.")
+    assert "No reminder" not in await penny.say("You remind me of my sister on Mondays")
+
+    await penny.say("/remind daily 9am pills")
+    assert "cancelled nothing" in await penny.say("stop the timer")
+    await penny.say("set a 10 minute timer")
+    assert "Cancelled: Time is up" in await penny.say("stop the timer")
+
+
 async def test_repeats_keep_the_owners_wall_time_and_move_with_them(modelless):
     await modelless.say("/profile Ada, Auckland")
     assert "Thursday 6 August 2026 at 13:00 (Pacific/Auckland)" in await modelless.say("/remind daily at 13:00 lunch")
