@@ -6,12 +6,11 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 
 from nodes.read import read
-from nodes.search import search
 from nodes.select import select
 from nodes.services import Services
 from nodes.thinking.keeping import give_up, store
 from nodes.thinking.repeats import reject_repeats
-from nodes.thinking.research import plan, sift
+from nodes.thinking.research import plan, search, sift
 from nodes.thinking.seeds import has_work, pick_seed
 from nodes.thinking.state import STORED_TYPES, ThinkingInput, ThinkingState
 from nodes.thinking.writing import reflect, verify, write

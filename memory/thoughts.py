@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, select, text, tuple_, update
+from sqlalchemy import delete, func, select, text, tuple_, update
 from sqlalchemy.orm import Session
 
 from core.errors import InputError
@@ -90,6 +90,12 @@ class Thoughts(Store):
         return [url for url in found if url]
 
     @transaction
+    def cited_since(self, session: Session, since: datetime) -> list[str]:
+        """The addresses that her answers, briefings and notices have given from then on."""
+        sent = select(MessageRow.sources).where(MessageRow.time >= since, MessageRow.role == "assistant")
+        return [source["url"] for sources in session.scalars(sent) for source in sources]
+
+    @transaction
     def rate(self, session: Session, thought_id: int, valence: Valence | None) -> None:
         """None takes a rating back. Whoever rates a thought has read it, so it is no longer sent."""
         _found(session, thought_id).valence = valence
@@ -105,6 +111,13 @@ class Thoughts(Store):
         """Oldest first, without those that an outage cut short."""
         query = select(SeedingRow).where(SeedingRow.time >= since, SeedingRow.outcome.is_not(None))
         return list(session.scalars(query.order_by(SeedingRow.id)))
+
+    @transaction
+    def outages(self, session: Session) -> list[datetime]:
+        """When the runs began that an outage has cut short since the last real try. Oldest first."""
+        tried = select(func.coalesce(func.max(SeedingRow.id), 0)).where(SeedingRow.outcome.is_not(None))
+        since = select(SeedingRow.time).where(SeedingRow.id > tried.scalar_subquery())
+        return list(session.scalars(since.order_by(SeedingRow.id)))
 
     @transaction
     def begin(self, session: Session, seeding: SeedingRow) -> int:

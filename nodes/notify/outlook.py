@@ -9,6 +9,7 @@ from nodes.notify.pacing import check_in_is_due, hold
 from nodes.notify.rotation import Rotation
 from nodes.notify.vetting import flaw, pages_of
 from nodes.services import Services
+from tools.web import is_web_url, normalise
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ async def take_stock(services: Services) -> Stock:
     waiting, shared = await memory.notices.waiting(), await memory.notices.shared()
     dislikes = [row.topic for row in await memory.preferences.listed("dislike")]
     told = {page for thought in shared for page in pages_of(thought)}
+    if waiting:  # An answer or a briefing may have brought the same page while the thought waited.
+        cited = await memory.thoughts.cited_since(min(thought.time for thought in waiting))
+        told |= {normalise(url) for url in cited if is_web_url(url)}
     private_allowed = services.parameters.think_about_private_matters
     flawed = {
         thought.id: reason

@@ -27,7 +27,7 @@ def pages_of(thought: ThoughtRow) -> set[str]:
 def flaw(
     thought: ThoughtRow, *, now: datetime, dislikes: Sequence[str], told: Collection[str], private_allowed: bool
 ) -> str | None:
-    """`told` are the pages that earlier thoughts cited."""
+    """`told` are the pages that the owner has had."""
     if now - thought.time > STALE_AFTER:
         return "it is no longer fresh"
     if not (thought.title.strip() and thought.text.strip() and (pages := pages_of(thought))):

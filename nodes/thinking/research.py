@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import cast
 
 from pydantic import BaseModel
 
@@ -13,6 +14,7 @@ from nodes.history.asking import decided
 from nodes.planning.scrub import scrub
 from nodes.progress import announce
 from nodes.prompts import fill
+from nodes.search import search as search_the_web
 from nodes.services import Services
 from nodes.state import Lookup
 from nodes.thinking.state import Ending, Seed, ThinkingState
@@ -83,6 +85,14 @@ def lookups_for(seed: Seed, proposed: Sequence[str], profile: Profile) -> list[L
         )
         for place, query in enumerate(list(queries.values()) or [topic] * (not private))
     ]
+
+
+async def search(services: Services, state: ThinkingState) -> ThinkingState:
+    """The message that interrupted this run may be the one that closed private matters to her."""
+    if state["seed"].kind == "private" and not services.parameters.think_about_private_matters:
+        problem = "I left a private matter alone, because THINK_ABOUT_PRIVATE_MATTERS is off now."
+        return {"lookups": [lookup.but(problem=problem, settled=True) for lookup in state["lookups"]]}
+    return cast("ThinkingState", await search_the_web(services, state))
 
 
 async def sift(services: Services, state: ThinkingState) -> ThinkingState:

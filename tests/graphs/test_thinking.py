@@ -37,6 +37,17 @@ async def thoughts(penny, **query):
     return (await penny.api.get("/api/thoughts", params=query)).json()["thoughts"]
 
 
+async def interrupt(penny, after):
+    """Starts a run, and stops it once `after` model calls have been answered."""
+    penny.model.queue(*[penny.model.script] * after, penny.model.endless())
+    calls = len(penny.model.chats)
+    attempt = asyncio.create_task(penny.penny.background.attempt("thinking", lambda _: None))
+    while len(penny.model.chats) <= calls + after and not attempt.done():  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    penny.penny.background.give_way()
+    assert await attempt is None
+
+
 @pytest.fixture
 async def fond(penny):
     penny.publish("Octopus hearts", OCTOPUS)
@@ -137,17 +148,14 @@ async def test_an_outage_uses_up_no_seed_and_a_stopped_run_resumes(fond):
     fond.model.script = lambda body: error(400, "no such luck")
     assert "no such luck" in await fond.run("thinking")
     assert not await fond.memory.thoughts.tries(fond.clock.now())
+    for is_back in (False, True):  # The second outage doubles the interval.
+        fond.clock.advance(minutes=20)
+        assert await has_work(fond.services) is is_back
 
     await fond.say("/unlike 1")
     muses(fond, f"{OCTOPUS} [1]")
     fond.searxng.queries.clear()
-    fond.model.queue(fond.model.script, fond.model.endless())
-    calls = len(fond.model.chats)
-    attempt = asyncio.create_task(fond.penny.background.attempt("thinking", lambda _: None))
-    while len(fond.model.chats) < calls + 2 and not attempt.done():  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
-    fond.penny.background.give_way()
-    assert await attempt is None
+    await interrupt(fond, after=1)
     assert "kept thought 1" in await fond.run("thinking")
     assert len(fond.searxng.queries) == 1
 
@@ -222,6 +230,23 @@ async def test_private_matters_seed_nothing_until_the_owner_opts_in(penny):
     await penny.run("thinking")
 
     assert set(penny.searxng.queries) == {"falconry damp walls remedies", "falconry", "damp walls remedies"}
+
+    await penny.say("/unlike 1")
+    penny.clock.advance(days=4)
+    await penny.say("/config FREE_THINKING_PROBABILITY 0")
+    penny.searxng.queries.clear()
+    await interrupt(penny, after=0)
+    await penny.say("/config THINK_ABOUT_PRIVATE_MATTERS false")
+    assert "left a private matter alone" in await penny.run("thinking")
+    assert not penny.searxng.queries
+
+
+async def test_a_waiting_thought_is_not_sent_once_an_answer_has_brought_its_page(fond):
+    await fond.run("thinking")
+    fond.model.queue(plan("search", "octopus hearts"), f"{OCTOPUS} [1]")
+    assert (await fond.ask("/search octopus hearts"))["sources"]
+
+    assert "its pages were shared before" in await fond.run("notify")
 
 
 @pytest.mark.parametrize("needle", ["cephalopods", "Thought 1 from your liking"])
