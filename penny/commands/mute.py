@@ -24,6 +24,7 @@ _NUMBERS = {"half an": 0.5, "half a": 0.5, "an": 1, "a": 1} | {
 }
 _PART = re.compile(rf"(\d{{1,6}}(?:\.\d{{1,3}})?|(?:{'|'.join(_NUMBERS)})(?= )) ?([a-z]+)(?:,? (?:and )?)?")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_FOR_GOOD = ("", "forever", "for ever", "for good")
 _MAX_CHARS = 60
 _STILL = "Reminders and schedules still arrive."
 
@@ -82,7 +83,7 @@ def _next(text: str, now: datetime) -> datetime | None:
 async def _mute(call: Call) -> str:
     memory = call.services.memory
     now = call.services.local_time(await memory.profile.get())
-    until = end_of(call.text, now) if call.text else None
+    until = end_of(call.text, now) if call.text.lower() not in _FOR_GOOD else None
     await memory.notices.mute(until)
     return f"I'll keep my thoughts to myself until {moment(until, now) if until else 'you send /unmute'}. {_STILL}"
 

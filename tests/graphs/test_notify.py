@@ -84,6 +84,7 @@ async def test_mute_quiet_hours_the_cap_and_backoff_hold_across_a_restart(penny)
     await penny.start(**settings)
     assert "muted until Saturday 8 August, 19:00" in await penny.run("notify")
     assert "Unmuted" in await penny.say("/unmute") and "wasn't" in await penny.say("/unmute")
+    assert "until you send /unmute" in await penny.say("/mute forever")
     await penny.say("/mute 1h")
 
     async def after(**span):
