@@ -19,7 +19,9 @@ class Ref:
     """Unique on the whole channel. It ends in a number that grows with time: `1790000000123`, or `chat:57`."""
 
     def is_after(self, other: "Ref") -> bool:
-        return int(self.id.rpartition(":")[2]) > int(other.id.rpartition(":")[2])
+        """Where each chat has numbers of its own, those of two chats say nothing of their order."""
+        (chat, _, number), (other_chat, _, other_number) = self.id.rpartition(":"), other.id.rpartition(":")
+        return chat == other_chat and int(number) > int(other_number)
 
 
 @dataclass(frozen=True)

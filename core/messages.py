@@ -24,6 +24,7 @@ ENDINGS: dict[Outcome, str] = {
     "expired": "No answer came in time, so I did not do it.",
     "withdrawn": "Withdrawn.",
 }
+_LABELS = {"snippet": "search snippet", "image": "image, as a model described it", "summary": "her notes from then"}
 
 # Control characters other than tab, the line ends, form feed and escape, which pasted terminal output holds.
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ud800-\udfff]")
@@ -53,6 +54,11 @@ class Source(BaseModel, frozen=True):
     date: Date | None = None
     kind: PageKind = "page"
     image: str | None = None
+
+    @property
+    def label(self) -> str | None:
+        """A caveat, where it is less than the page itself."""
+        return _LABELS.get(self.kind)
 
 
 class Answer(BaseModel, frozen=True):

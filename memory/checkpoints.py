@@ -1,12 +1,11 @@
 """Where unfinished runs keep their place: one thread a run, in a file of its own."""
 
-import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Collection, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Collection, Iterable
+from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import aiosqlite
 from langchain_core.runnables import RunnableConfig
@@ -14,39 +13,28 @@ from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
+from core.cancelling import unbroken
 from memory.database import storage_error
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-
-async def _unbroken(work: Awaitable[T]) -> T:
-    """A cancel takes effect once `work` is done. In between, it would leave a transaction open and the file locked."""
-    task = asyncio.ensure_future(work)
-    try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        while not task.done():
-            with suppress(asyncio.CancelledError):
-                await asyncio.wait([task])
-        raise
-
 
 class Checkpoints(AsyncSqliteSaver):
+    """A cancel in the middle of a call would leave a transaction open, and the file locked."""
+
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await _unbroken(super().aget_tuple(config))
+        return await unbroken(super().aget_tuple(config))
 
     async def aput(self, *args: Any, **kwargs: Any) -> RunnableConfig:
-        return await _unbroken(super().aput(*args, **kwargs))
+        return await unbroken(super().aput(*args, **kwargs))
 
     async def aput_writes(self, *args: Any, **kwargs: Any) -> None:
-        await _unbroken(super().aput_writes(*args, **kwargs))
+        await unbroken(super().aput_writes(*args, **kwargs))
 
     async def discard(self, run_id: str) -> None:
         """The run is over, so failing to tidy up must not fail it. `keep_only` gets another try at the next start."""
         try:
-            await _unbroken(self.adelete_thread(run_id))
+            await unbroken(self.adelete_thread(run_id))
         except sqlite3.Error as error:
             log.error("The checkpoints of run %s could not be deleted: %s", run_id, error)
 

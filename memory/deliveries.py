@@ -87,4 +87,4 @@ class Deliveries(Store):
     def waiting(self, session: Session) -> dict[str, int]:
         """How many messages each channel has yet to confirm."""
         counts = select(MessageRow.channel, func.count()).join(OutboxRow).group_by(MessageRow.channel)
-        return dict(session.execute(counts).tuples().all())
+        return dict(session.execute(counts).all())

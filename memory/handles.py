@@ -62,8 +62,9 @@ class Handles(Store):
 
     @transaction
     def edited(self, session: Session, channel: str, service_id: str) -> Edited | None:
-        query = select(MessageRow).filter_by(role="user").join(HandleRow)
-        if not (row := session.scalar(query.filter_by(channel=channel, external_id=service_id))) or not row.run_id:
+        handled = select(MessageRow).filter_by(role="user").join(HandleRow)
+        query = handled.where(HandleRow.channel == channel, HandleRow.external_id == service_id)
+        if not (row := session.scalar(query)) or not row.run_id:
             return None
         run = session.get(RunRow, row.run_id)
         carried_out = row.kind == "command" and (not run or run.outcome == "done")

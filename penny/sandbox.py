@@ -91,9 +91,9 @@ class _InTransit:
 
 
 class Sandbox:
-    def __init__(self, services: Services, lines: Mapping[str, Line] | None = None) -> None:
+    def __init__(self, services: Services, lines: Mapping[str, Line]) -> None:
         self._real = services
-        self._lines = lines or {}
+        self._lines = lines
         self._envelopes = Envelopes(services.memory.database, services.clock)
         self._parent = services.settings.penny_home / SNAPSHOTS
         self._rooms: dict[str, _Room] = {}

@@ -66,10 +66,10 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
         approvals = Approvals(services.settings, services.memory.parameters, clock)
         services = replace(services, approver=approvals)
         graphs, checkpoints = await stack.enter_async_context(open_graphs(services))
-        sandbox = await stack.enter_async_context(aclosing(Sandbox(services)))
         lines = {
             name: await stack.enter_async_context(aclosing(Line(name, services))) for name in services.settings.channels
         }
+        sandbox = await stack.enter_async_context(aclosing(Sandbox(services, lines)))
         turns = Turns(services, Responder(services, graphs, lines), sandbox, checkpoints)
         background = Background(graphs, services.memory, checkpoints)
         timetable = Timetable(services, graphs["chat"], checkpoints, background.held_back)

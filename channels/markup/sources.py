@@ -9,7 +9,6 @@ from channels.markup.runs import Dialect, Look, Run, cleaned, is_blank
 from core.messages import Source
 from core.text import shorten
 
-LABELS = {"snippet": "search snippet", "image": "image, as a model described it", "summary": "her notes from then"}
 _MAX_TITLE_CHARS = 150
 _MAX_HIDDEN_CHARS = 1000
 """A hidden address cannot be split, so it must leave room in the shortest message."""
@@ -27,7 +26,7 @@ def source_list(sources: Sequence[Source], dialect: Dialect) -> Iterator[Run]:
         host = _host(url) if url else ""
         title = host if is_blank(title) else title
         date = f"{source.date.day} {source.date:%b %Y}" if source.date else None
-        details = "".join(f" · {detail}" for detail in (date, LABELS.get(source.kind)) if detail)
+        details = "".join(f" · {detail}" for detail in (date, source.label) if detail)
         if url and host and len(url) <= _MAX_HIDDEN_CHARS and dialect.can_label(title):
             yield Run(title, Look("title", link=url))
             yield Run(details if title == host else f" · {host}{details}")

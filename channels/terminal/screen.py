@@ -23,7 +23,6 @@ _MAX_WIDTH = 100
 _DRAFT_LINES = 12
 _JUST_NOW = timedelta(minutes=2)
 _THEME = Theme({"markdown.block_quote": "none", "markdown.code": ACCENT, "markdown.item.bullet": ACCENT})
-_LABELS = {"snippet": "search snippet", "image": "image, as a model described it", "summary": "her notes from then"}
 
 
 class Screen:
@@ -119,10 +118,10 @@ class Screen:
 
 
 def _cited(source: Source, width: int | None) -> Text:
-    if source.kind == "message":
+    if source.url.startswith("penny:"):
         return Text.assemble((f"[{source.n}] ", ACCENT), printable(source.title))
     url = quote(source.url, safe="%/:?#[]@!$&'()*+,;=~")
-    details = [f"{source.date.day} {source.date:%b %Y}" if source.date else None, _LABELS.get(source.kind)]
+    details = [f"{source.date.day} {source.date:%b %Y}" if source.date else None, source.label]
     title = " ".join(printable(source.title).split()) or urlsplit(url).netloc
     return Text.assemble(
         (f"[{source.n}] ", ACCENT),

@@ -30,7 +30,7 @@ async def _run(call: Call) -> str:
     facts = {
         "Version": __version__,
         "Commit": await asyncio.to_thread(_commit),
-        "Uptime": timedelta(seconds=int(uptime.total_seconds())),
+        "Uptime": str(timedelta(seconds=int(uptime.total_seconds()))),
         "Model": describe(await services.model.status()),
         "Embeddings": f"keywords alone. {embedder.problem}" if embedder.problem else embedder.name or "keywords alone",
         "Index": await services.indexes.state(),

@@ -23,6 +23,7 @@ _GIVEN: dict[Purpose, str] = {
     "vision": "images to describe",
     "index": "vectors for the index",
     "download": "model downloads",
+    "channel": "connections and chat messages",
 }
 
 

@@ -6,9 +6,10 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from core.cancelling import unbroken
 from core.channels import Outgoing
 from core.errors import ChannelError, OutageError, UndeliverableError
-from core.messages import Answer
+from core.messages import Answer, Message
 from memory.deliveries import Parcel
 from nodes.services import Services
 from penny.messaging.line import Line
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 SUSPECT_AFTER = 5
 """Refusals after which the message itself may be the cause."""
+_GRACE_SECONDS = 5
 _TROUBLE = Answer(text="I'm having trouble sending you a message here. If it doesn't follow, /debug has the reason.")
 _LOST = Answer(text="I couldn't send you a message here. It is in the history, and /debug has the reason.")
 
@@ -79,9 +81,7 @@ class Courier:
     async def _deliver(self, parcel: Parcel) -> None:
         message, address = parcel.message, await self._address(parcel)
         try:
-            parts = await asyncio.to_thread(
-                self._line.channel.parts, Answer(text=message.text, sources=message.sources)
-            )
+            parts = await self._line.parts(Answer(text=message.text, sources=message.sources))
         except Exception as error:
             raise UndeliverableError(self._line.told(error)) from error
         for number, part in list(enumerate(parts, 1))[parcel.parts_sent :]:
@@ -90,12 +90,17 @@ class Courier:
             if number == 1:
                 picture = await picture_for(self._services, message, is_thought=parcel.is_thought)
                 outgoing = replace(outgoing, quoting=parcel.question, quoted_text=parcel.question_text, picture=picture)
-            ids = await self._line.send(outgoing)
-            self._setbacks.pop(message.id, None)
-            if not await self._deliveries.sent(message, address, ids, number, len(parts)):
+            # A stop between the send and its record would repeat the part at the next start.
+            if not await unbroken(self._hand_over(message, outgoing, number, len(parts)), _GRACE_SECONDS):
                 return
         if parcel.parts_sent >= len(parts):  # There was nothing to show, or a new release splits it otherwise.
             await self._deliveries.sent(message, address, [], 0, 0)
+
+    async def _hand_over(self, message: Message, part: Outgoing, number: int, of: int) -> bool:
+        async with self._line.sending:
+            ids = await self._line.send(part)
+            self._setbacks.pop(message.id, None)
+            return await self._deliveries.sent(message, part.address, ids, number, of)
 
     async def _tell(self, parcel: Parcel, note: Answer) -> bool:
         with suppress(ChannelError):

@@ -30,6 +30,8 @@ class Line:
     def __init__(self, name: str, services: Services) -> None:
         self.name = name
         self.up = asyncio.Event()
+        self.sending = asyncio.Lock()
+        """Held from a send until its id is stored, since a quick reaction to it can arrive first."""
         self.problem: str | None = None
         """Why it is down."""
         self.stuck: str | None = None
@@ -109,6 +111,9 @@ class Line:
         if self._is_open:
             await self.channel.aclose()
 
+    async def parts(self, answer: Answer) -> list[str]:
+        return await asyncio.to_thread(self.channel.parts, answer)
+
     async def home(self) -> str:
         return await self.channel.home(await self._services.memory.handles.last_address(self.name))
 
@@ -116,7 +121,7 @@ class Line:
         self, address: str, answer: Answer, *, tries: int = _ASIDE_TRIES, approval: str | None = None
     ) -> list[Ref]:
         """Past the outbox, for what must not be stored or is worthless later. Gives the parts that it became."""
-        refs, parts = [], self.channel.parts(answer)
+        refs, parts = [], await self.parts(answer)
         for number, part in enumerate(parts, 1):
             message = Outgoing(address, part, secrets.token_hex(12))
             ids = await self._insist(replace(message, approval=approval) if number == len(parts) else message, tries)

@@ -46,7 +46,8 @@ class Presence:
         shown: Ref | None = None
         while True:
             try:
-                message_id, stage = await asyncio.wait_for(self._changes.get(), TYPING_SECONDS if shown else None)
+                async with asyncio.timeout(TYPING_SECONDS if shown else None):
+                    message_id, stage = await self._changes.get()
             except TimeoutError:
                 assert shown
                 await self._try(self._line.channel.typing(shown.address))
@@ -68,4 +69,5 @@ class Presence:
 
     async def _try(self, call: Awaitable[None]) -> None:
         with suppress(ChannelError, TimeoutError):
-            await asyncio.wait_for(call, _CALL_SECONDS)
+            async with asyncio.timeout(_CALL_SECONDS):
+                await call

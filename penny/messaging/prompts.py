@@ -99,7 +99,7 @@ class Prompts:
         if prompt := self._shown.get(settled.id):
             prompt.lapsed = self._now() if settled.outcome in ("expired", "withdrawn") else None
             ending = Answer(text=f"{verbatim(prompt.approval.text)}\n\n{ENDINGS[settled.outcome]}")
-            await self._line.channel.settle(prompt.ref, self._line.channel.parts(ending)[-1])
+            await self._line.channel.settle(prompt.ref, (await self._line.parts(ending))[-1])
 
     def _at(self, service_id: str) -> _Prompt | None:
         return next((prompt for prompt in self._shown.values() if prompt.ref.id == service_id), None)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from core.channels import Incoming, Reaction
-from core.errors import InputError
+from core.errors import InputError, StorageError
 from core.markup import escape
 from core.messages import Answer
 from memory.handles import external_id
@@ -40,14 +40,16 @@ class Reception:
         try:
             if await self._prompts.answered_by(message) or not await self._pass_on(message):
                 await handles.pass_over(self._name, message)
-        except InputError as error:
+        except StorageError:
+            raise
+        except Exception as error:  # noqa: BLE001 - Even a bug is told, so that no message is met with silence.
             await handles.pass_over(self._name, message)
-            self._line.say_soon(message.ref, Answer(text=escape(str(error))))
+            self._line.say_soon(message.ref, Answer(text=escape(self._line.told(error))))
 
     async def reacted(self, reaction: Reaction) -> None:
         if not self._is_owner(reaction.sender) or await self._prompts.reacted_to(reaction):
             return
-        if message_id := await self._memory.handles.message_id(self._name, reaction.target):
+        if message_id := await self._message_id(reaction.target):
             reactions = self._memory.reactions
             with suppress(InputError):  # A service's own stickers are no emoji, and say nothing that she could use.
                 await (reactions.take_back if reaction.removed else reactions.set)(message_id, reaction.emoji)
@@ -65,7 +67,7 @@ class Reception:
     async def _pass_on(self, message: Incoming) -> bool:
         """Whether it was stored. An edit is a new message, which takes the old one's place if that is still waiting."""
         handles = self._memory.handles
-        quoted_id = await handles.message_id(self._name, message.quoted) if message.quoted else None
+        quoted_id = await self._message_id(message.quoted) if message.quoted else None
         if message.edit and (old := await handles.edited(self._name, message.ref.id)):
             if old.text == message.text.strip():  # Services also report a link's preview as an edit.
                 return False
@@ -78,6 +80,12 @@ class Reception:
         if isinstance(heard, Answer):
             self._line.say_soon(message.ref, heard)
         return not isinstance(heard, Answer)
+
+    async def _message_id(self, service_id: str) -> int | None:
+        if found := await self._memory.handles.message_id(self._name, service_id):
+            return found
+        async with self._line.sending:
+            return await self._memory.handles.message_id(self._name, service_id)
 
     def _is_owner(self, sender: Sequence[str]) -> bool:
         if any(name in self._line.channel.owners for name in sender):

@@ -89,7 +89,7 @@ async def test_a_question_gets_progress_and_a_sourced_reply_that_can_be_followed
     await service.sees("11:00")
     assert len(chatting.searxng.queries) == 1
     assert {message["channel"] for message in await chatting.history(limit=8)} == {service.name}
-    assert stored(home, "SELECT 1 FROM ledger WHERE purpose = 'channel'")
+    assert "chat messages" in await chatting.say("/privacy")
 
 
 async def test_a_burst_with_repeats_rubbish_and_faults_is_answered_once_and_in_order(chatting, service, home):
