@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+NODE := node_modules/.installed
 
-.PHONY: run install test check fix typecheck bench docs notebooks studio
+.PHONY: run install test test-firefox check check-pages fix typecheck bench docs notebooks studio
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -10,7 +11,13 @@ run: $(READY) ## Open the chat
 install: $(READY) ## Set up .venv
 
 test: $(READY) ## Run the tests
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --ignore tests/firefox $(ARGS)
+
+test-firefox: $(READY) $(NODE) ## Drive the add-on and the web app in a real Firefox
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 tests/firefox $(ARGS)
+
+check-pages: $(NODE) ## Format, lint and types of firefox/
+	npm run --silent check
 
 check: typecheck ## Format, lint, types and import order
 	$(BIN)/ruff format --check .
@@ -43,4 +50,8 @@ $(READY): pyproject.toml constraints.txt
 	@echo "Setting up .venv. This takes a minute or two, once."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(NODE): package.json
+	npm install --silent
 	@touch $@

@@ -42,6 +42,14 @@ class Parameters(BaseModel):
     """Search results that are read."""
     slow_page_seconds: Annotated[float, Field(title="Search", gt=0, le=600)] = 3
     """How long slower pages are waited for, once one page is in."""
+    search_url: Annotated[str, Field(title="Search", max_length=2000, pattern=r"^https?://\S+$")] = (
+        "https://duckduckgo.com/?q="
+    )
+    """What the `browser` search backend puts before a query."""
+    domain_permission_mode: Annotated[
+        Literal["restrict", "allow_all"], BeforeValidator(str.lower), Field(title="Search")
+    ] = "restrict"
+    """`allow_all` lets her open any site in your browser without asking, unless you have blocked it."""
 
     related_knowledge_limit: Annotated[int, Field(title="Recall", ge=1, le=100)] = 5
     """Page summaries that are recalled."""
@@ -118,7 +126,7 @@ class Parameters(BaseModel):
     notify_daily_cap: Annotated[int, Field(title="Notify", ge=0, le=1000)] = 3
     """Thoughts and check-ins that she sends in a day."""
     notify_channel: Annotated[
-        Literal["last", "signal", "discord", "telegram", "terminal", "api"],
+        Literal["last", "signal", "discord", "telegram", "browser", "terminal", "api"],
         BeforeValidator(str.lower),
         Field(title="Notify"),
     ] = "last"

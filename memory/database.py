@@ -4,9 +4,9 @@ import asyncio
 import contextvars
 import json
 import sqlite3
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -15,7 +15,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, UpdateBase, create_engine, event
 from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlalchemy.orm import Session
 
@@ -50,13 +50,28 @@ class Database:
             hide_parameters=True,
             json_serializer=partial(json.dumps, ensure_ascii=False),
         )
+        self._watchers: list[Callable[[Collection[str]], None]] = []
+        self._written: set[str] = set()
+        event.listen(self._engine, "after_execute", self._note)
         event.listen(self._engine, "connect", _configure)
         # The driver would begin no transaction for a schema change, and a killed migration would stay half made.
         event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
 
+    @contextmanager
+    def watched_by(self, watcher: Callable[[Collection[str]], None]) -> Iterator[None]:
+        """After each transaction, it is told which tables were written. What a foreign key cascades to is not seen."""
+        self._watchers.append(watcher)
+        try:
+            yield
+        finally:
+            self._watchers.remove(watcher)
+
     async def run(self, work: Callable[[Session], T]) -> T:
-        in_context = partial(contextvars.copy_context().run, self._transact, work)
-        return await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, in_context))
+        written: set[str] = set()
+        in_context = partial(contextvars.copy_context().run, self._transact, work, written)
+        running = asyncio.get_running_loop().run_in_executor(self._thread, in_context)
+        running.add_done_callback(lambda _: self._tell(written))
+        return await asyncio.shield(running)
 
     async def migrate(self) -> None:
         await self.run(lambda session: self._upgrade(session.connection()))
@@ -79,7 +94,16 @@ class Database:
         if busy:
             raise StorageError(f"Another program is reading {self.path}, so old bytes remain. Close it, and try again.")
 
-    def _transact(self, work: Callable[[Session], T]) -> T:
+    def _note(self, _connection: Connection, statement: object, *_: object) -> None:
+        if isinstance(statement, UpdateBase):
+            self._written.add(statement.table.description)
+
+    def _tell(self, written: Collection[str]) -> None:
+        for watcher in self._watchers if written else ():
+            watcher(written)
+
+    def _transact(self, work: Callable[[Session], T], written: set[str]) -> T:
+        self._written = written
         try:
             with Session(self._engine, expire_on_commit=False) as session, session.begin():
                 return work(session)

@@ -13,7 +13,7 @@ from memory.database import Database, Store, transaction
 from memory.messages import as_message
 from memory.schema import MessageKind, MessageRow, OutboxRow, ThoughtRow
 
-CONFIRMED_BY_HISTORY = {"api"}
+CONFIRMED_BY_HISTORY = {"api", "browser"}
 """Channels for which being in the history is delivery."""
 _STILL_IN_USE = timedelta(days=30)
 
@@ -72,7 +72,8 @@ class Outbox(Store):
     @transaction
     def destination(self, session: Session, preferred: str) -> str:
         """Where an unprompted message goes. A script's call does not draw it away from a channel that is in use."""
-        conversations = [*self._services, "terminal"]
+        # A browser shows every channel's messages, and may be closed, so it draws none away from a phone.
+        conversations = [*(self._services or ["browser"]), "terminal"]
         if preferred in (*conversations, *CONFIRMED_BY_HISTORY):
             return preferred
         used = select(MessageRow.channel).where(

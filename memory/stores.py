@@ -9,9 +9,12 @@ from core.settings import Settings
 from memory.backlog import Backlog
 from memory.database import Database
 from memory.deliveries import Deliveries
+from memory.devices import Devices
 from memory.documents import Documents
+from memory.domains import Domains
 from memory.facts import Facts
 from memory.handles import Handles
+from memory.images import Images
 from memory.inbox import Inbox
 from memory.knowledge import Knowledge
 from memory.ledger import PrivacyLedger
@@ -39,6 +42,9 @@ class Memory:
         self.outbox = Outbox(database, clock, channels)
         self.deliveries = Deliveries(database, clock)
         self.handles = Handles(database, clock)
+        self.devices = Devices(database, clock)
+        self.domains = Domains(database, clock)
+        self.images = Images(database, clock)
         self.marks = Marks(database, clock)
         self.runs = Runs(database, clock)
         self.pages = Pages(database, clock)

@@ -47,6 +47,10 @@ class Client:
             if self.holder and not failure:
                 await self.holder.penny.turns.drained()
 
+    @property
+    def address(self) -> str:
+        return str(self._http.base_url).rstrip("/")
+
     async def introduction(self) -> Introduction:
         return Introduction.model_validate(await self.request("GET", "/api/about"))
 
@@ -115,7 +119,7 @@ class Client:
                 from penny.holder import hold  # Seconds of imports, which a mere client is spared.
 
                 self.holder = await self._stack.enter_async_context(
-                    hold(self._home, self._environment, Clock(), any_port=True, channels=self._channel == "terminal")
+                    hold(self._home, self._environment, Clock(), any_port=True, channels=self._channel != "api")
                 )
             if self._aim():
                 return

@@ -4,12 +4,14 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from uuid import uuid4
 
+from channels.browser.tabs import Tabs
 from core.channels import Incoming
 from core.messages import Answer, Event, Replied, checked_text
 from nodes.services import Services
 from penny.approvals import Approvals
 from penny.attachments import with_placeholder
 from penny.background import Background
+from penny.browser.pairing import Pairing
 from penny.commands import parse
 from penny.forgetting import Forgetter
 from penny.messaging.line import Line
@@ -28,6 +30,8 @@ class Penny:
     forgetter: Forgetter
     sandbox: Sandbox
     lines: Mapping[str, Line]
+    pairing: Pairing
+    tabs: Tabs
 
     async def hear(
         self, channel: str, external_id: str | None, text: str, quoted_id: int | None

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import uvicorn
 
+from channels.browser.frames import MAX_FRAME_BYTES
 from core.clock import Clock
 from core.errors import SettingsError
 from core.logs import logging_to_file
@@ -91,7 +92,9 @@ async def _serving(penny: Penny, home: Home, listener: socket.socket) -> AsyncIt
     config = uvicorn.Config(
         create_api(penny, home.token() or ""),
         lifespan="off",
-        ws="none",
+        ws="websockets-sansio",
+        ws_max_size=MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,
         log_config=None,
         access_log=False,
         server_header=False,

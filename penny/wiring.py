@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 
+from channels.browser.tabs import Tabs
 from core.approval import Nobody
 from core.clock import Clock
 from core.models import Embedder, Model
@@ -15,6 +16,7 @@ from memory.stores import open_memory
 from nodes.services import Services
 from penny.approvals import Approvals
 from penny.background import Background
+from penny.browser.pairing import Pairing
 from penny.companion import Penny
 from penny.forgetting import Forgetter
 from penny.graphs import open_graphs
@@ -78,7 +80,9 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
         tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
         try:
             async with scheduler.running():
-                yield Penny(services, turns, approvals, background, scheduler, forgetter, sandbox, lines)
+                yield Penny(
+                    services, turns, approvals, background, scheduler, forgetter, sandbox, lines, Pairing(clock), Tabs()
+                )
         finally:
             for task in tasks:
                 task.cancel()

@@ -98,7 +98,7 @@ async def modelless(world):
     await world.stop()
 
 
-def _missing(reason):
+def missing(reason):
     (pytest.fail if os.environ.get("PENNY_TEST_REQUIRE_MODELS") else pytest.skip)(reason)
 
 
@@ -107,7 +107,7 @@ def small_model():
     """The path of a real GGUF chat model."""
     path = Path(os.environ.get("PENNY_TEST_MODEL", ""))
     if not path.is_file():
-        _missing("set PENNY_TEST_MODEL to a small GGUF chat model")
+        missing("set PENNY_TEST_MODEL to a small GGUF chat model")
     return path
 
 
@@ -124,5 +124,5 @@ for file in ("tokenizer.json", "onnx/model.onnx"):
     try:
         subprocess.run([sys.executable, "-c", fetch], check=True, capture_output=True, timeout=150)
     except subprocess.SubprocessError:
-        _missing(f"{name} could not be downloaded")
+        missing(f"{name} could not be downloaded")
     return name

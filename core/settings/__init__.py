@@ -97,9 +97,11 @@ class Settings(ChannelSettings):
     """Seconds allowed for a whole round of searching or of reading."""
 
     browser_host: str = "127.0.0.1"
-    """Address on which the API listens."""
+    """Address on which the API and the web app listen."""
     browser_port: Annotated[int, Field(ge=0, le=65_535)] = 9090
     """Its port. `0`: any free one."""
+    browser_enabled: bool = True
+    """`false` turns off the add-on's socket. The API and the web app stay."""
     api_allow_hosts: Hosts = ()
     """Host names, besides `localhost` and IP addresses, under which the API may be reached."""
 

@@ -18,6 +18,7 @@ from memory.schema.conversation import (
     SandboxedRow,
     SandboxStep,
 )
+from memory.schema.devices import DeviceRow
 from memory.schema.learned import (
     FactKind,
     FactRow,
@@ -35,6 +36,7 @@ __all__ = [
     "AttachmentRow",
     "CitationRow",
     "DeliveryRow",
+    "DeviceRow",
     "FactKind",
     "FactRow",
     "HandleRow",

@@ -2,15 +2,49 @@
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 
 from core.errors import PennyError, RefusedError, StorageError, TooLargeError
 from core.settings import explain
 from penny import __version__
-from penny.api import approvals, chat, evidence, history, memory, schedules, thoughts
-from penny.api.guard import Guard
+from penny.api import (
+    approvals,
+    chat,
+    devices,
+    domains,
+    evidence,
+    history,
+    images,
+    learned,
+    ledger,
+    memory,
+    pages,
+    runs,
+    schedules,
+    settings,
+    thoughts,
+)
+from penny.api.guard import ADD_ON_ORIGIN, Guard
+from penny.browser import socket
 from penny.companion import Penny
 
+_ROUTES = (
+    approvals,
+    chat,
+    devices,
+    domains,
+    evidence,
+    history,
+    images,
+    learned,
+    ledger,
+    memory,
+    runs,
+    schedules,
+    settings,
+    thoughts,
+)
 _STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503}
 
 
@@ -18,9 +52,18 @@ def create_api(penny: Penny, token: str) -> FastAPI:
     # The interactive docs would load scripts from another host.
     api = FastAPI(title="Penny", version=__version__, docs_url=None, redoc_url=None)
     api.state.penny = penny
-    api.add_middleware(Guard, token=token, settings=penny.services.settings)
-    for routes in (approvals, chat, evidence, history, memory, schedules, thoughts):
+    api.add_middleware(
+        Guard,
+        token=token,
+        settings=penny.services.settings,
+        devices=penny.services.memory.devices,
+        open_paths={"/health", "/api/pair", *pages.FILES},
+    )
+    api.add_middleware(CORSMiddleware, allow_origin_regex=ADD_ON_ORIGIN, allow_methods=["*"], allow_headers=["*"])
+    api.include_router(socket.router)
+    for routes in _ROUTES:
         api.include_router(routes.router, prefix="/api")
+    api.router.routes.extend(pages.ROUTES)
 
     @api.get("/health")
     async def health() -> dict[str, str]:

@@ -57,6 +57,38 @@ def serve() -> None:
     run()
 
 
+@app.command("open")
+def open_app() -> None:
+    """Open the web app, signed in."""
+    from penny.cli import browser
+
+    browser.pair(open_it=True)
+
+
+@app.command()
+def pair() -> None:
+    """Show a code that pairs the add-on, or another browser."""
+    from penny.cli import browser
+
+    browser.pair(open_it=False)
+
+
+@app.command()
+def devices(revoke: Annotated[int | None, typer.Option(metavar="N", help="Sign this one out.")] = None) -> None:
+    """List the paired browsers."""
+    from penny.cli import browser
+
+    browser.devices(revoke)
+
+
+@app.command()
+def extension(output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")] = Path("penny.xpi")) -> None:
+    """Write the Firefox add-on."""
+    from penny.cli import browser
+
+    browser.extension(output)
+
+
 @app.command()
 def recall(
     query: Annotated[list[str], typer.Argument(metavar="QUERY")],

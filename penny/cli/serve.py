@@ -26,10 +26,19 @@ def run() -> None:
 async def _serve(home: Home, environment: dict[str, str]) -> None:
     from penny.holder import hold
 
+    stopped = until_stopped()
+    async with hold(home, environment, Clock(), any_port=False) as holder:
+        print(
+            f"Penny is at {holder.address}. `penny open` opens her in a browser, and her token is in {home.path / 'token'}.",
+            file=sys.stderr,
+        )
+        await say_how_she_runs(holder, briefly=False)
+        await stopped
+
+
+def until_stopped() -> "asyncio.Future[bool]":
+    """Signals are caught from this call on."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with hold(home, environment, Clock(), any_port=False) as holder:
-        print(f"Penny is at {holder.address}. Her token is in {home.path / 'token'}.", file=sys.stderr)
-        await say_how_she_runs(holder, briefly=False)
-        await stop.wait()
+    return asyncio.ensure_future(stop.wait())

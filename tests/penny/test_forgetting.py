@@ -158,7 +158,7 @@ def test_every_column_that_can_hold_words_is_searched():
         "marks.name",
         "marks.value",
     }
-    wordless |= {"handles.external_id", "handles.address"}
+    wordless |= {"handles.external_id", "handles.address", "devices.name", "devices.digest"}
     wordless |= {"messages.sandbox", "messages.enclosed"}  # Forgetting empties every envelope: see test_sandbox.py.
     searched = {f"{table.__tablename__}.{name}" for table, names in SEARCHED.items() for name in names}
     columns = [column for table in Row.metadata.tables.values() for column in table.columns]

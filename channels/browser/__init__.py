@@ -1,0 +1,1 @@
+"""The socket of the add-on and the web app."""

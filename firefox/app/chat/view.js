@@ -1,0 +1,5 @@
+import { View } from "../lib/view.js";
+
+export class ChatView extends View {}
+
+customElements.define("penny-chat", ChatView);

@@ -1,0 +1,5 @@
+import { View } from "../lib/view.js";
+
+export class SchedulesView extends View {}
+
+customElements.define("penny-schedules", SchedulesView);

@@ -1,0 +1,5 @@
+import { View } from "../lib/view.js";
+
+export class SettingsView extends View {}
+
+customElements.define("penny-settings", SettingsView);

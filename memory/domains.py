@@ -1,0 +1,5 @@
+from memory.database import Store
+
+
+class Domains(Store):
+    pass

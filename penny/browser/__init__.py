@@ -1,0 +1,1 @@
+"""Penny's side of the add-on and the web app."""
