@@ -1,5 +1,6 @@
 import pytest
 
+from penny.browser.pages import pack
 from tests.conftest import missing
 from tests.firefox.driving import DRIVER, PROGRAM, ROOT, Blocking, open_firefox
 
@@ -32,3 +33,12 @@ def app(firefox, penny):
     """The web app, signed in."""
     firefox.sign_in(penny)
     return firefox
+
+
+@pytest.fixture
+def addon(firefox, penny, tmp_path):
+    """The real add-on, paired, with its page in front."""
+    pack(tmp_path / "penny.xpi")
+    with firefox.add_on(tmp_path / "penny.xpi"):
+        firefox.pair(penny)
+        yield firefox

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver import Keys
 from selenium.webdriver.firefox.service import Service
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -97,6 +98,45 @@ class Firefox:
         self.driver.get("about:blank")
         self.driver.get(f"{penny.address}/#pair={penny.code()}")
         self.find("penny-shell")
+
+    @contextmanager
+    def add_on(self, xpi):
+        """Newly installed, with the page that it opens in front: WebDriver may not go to such a page by itself."""
+        driver, first = self.driver, self.driver.current_window_handle
+        name = driver.install_addon(str(xpi), temporary=True)
+        try:
+            [self.own_tab] = self.until(lambda: set(driver.window_handles) - {first})
+            driver.switch_to.window(self.own_tab)
+            yield
+        finally:
+            for handle in set(driver.window_handles) - {first}:
+                driver.switch_to.window(handle)
+                driver.close()
+            driver.switch_to.window(first)
+            driver.uninstall_addon(name)
+
+    def pair(self, penny):
+        self.type("Her address", penny.address)
+        self.type("Code", penny.code(), Keys.ENTER)
+        self.find("penny-shell")
+
+    @contextmanager
+    def browsing(self, url):
+        """The owner opens a page in a new tab. After the block it stays open, and the add-on's page is in front."""
+        self.driver.switch_to.new_window("tab")
+        self.driver.get(url)
+        yield
+        self.driver.switch_to.window(self.own_tab)
+
+    def run(self, body, *arguments):
+        """The result of an async function's body in the page itself, where `browser` and `import()` are the add-on's."""
+        result = self.driver.execute_async_script(
+            f"""const done = arguments[arguments.length - 1];
+            (async (...args) => {{ {body} }})(...arguments).then((value) => done({{value}}), (e) => done({{error: `${{e}}`}}))""",
+            *arguments,
+        )
+        assert "error" not in result, result["error"]
+        return result.get("value")
 
     def go(self, page):
         self.driver.execute_script("location.hash = arguments[0]", page)
