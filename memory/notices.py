@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session, defer
 
 from core.clock import Clock
@@ -40,7 +40,7 @@ class Standing:
     last: datetime | None = None
     """When the last notice reached the owner."""
     unanswered: int = 0
-    """Notices since the owner last wrote or reacted."""
+    """Notices since the owner last wrote or reacted, without those whose thought they have opened in the feed."""
     unconfirmed: bool = False
     first_heard: datetime | None = None
     last_heard: datetime | None = None
@@ -78,7 +78,8 @@ class Notices(Store):
         written = select(MessageRow).where(*_CONVERSING, MessageRow.time < horizon)
         wrote = session.scalar(written.order_by(MessageRow.id.desc()).limit(1))
         reacted = session.scalar(select(func.max(ReactionRow.time)).where(ReactionRow.time < horizon))
-        unanswered = count
+        was_read = exists().where(ThoughtRow.shared_in == NoticeRow.message_id, ThoughtRow.read.is_not(None))
+        unanswered = count.where(~was_read)
         if wrote:
             unanswered = unanswered.where((NoticeRow.time > wrote.time) | (NoticeRow.message_id > wrote.id))
         if reacted:

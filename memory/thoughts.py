@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, func, select, text, tuple_, update
+from sqlalchemy import ColumnElement, delete, func, select, text, tuple_, update
 from sqlalchemy.orm import Session
 
 from core.errors import InputError
@@ -32,6 +32,7 @@ class Earlier:
     shared: datetime | None
     withdrawn: str | None
     valence: Valence | None
+    read: datetime | None = None
 
     @property
     def waiting(self) -> bool:
@@ -49,16 +50,22 @@ class Searched:
     trace: dict[str, Any]
 
 
-def _found(session: Session, thought_id: int) -> ThoughtRow:
+def found(session: Session, thought_id: int) -> ThoughtRow:
     if not 0 < thought_id < 2**63 or not (row := session.get(ThoughtRow, thought_id)):
         raise InputError(f"There is no thought {thought_id}. /thoughts lists them.")
     return row
 
 
+def mark_read(session: Session, time: datetime, which: ColumnElement[bool]) -> None:
+    """What the owner has read is not sent."""
+    session.execute(update(ThoughtRow).where(which, ThoughtRow.read.is_(None)).values(read=time))
+    session.execute(update(ThoughtRow).where(which, *_WAITING).values(withdrawn="You have read it."))
+
+
 class Thoughts(Store):
     @transaction
     def get(self, session: Session, thought_id: int) -> ThoughtRow:
-        return _found(session, thought_id)
+        return found(session, thought_id)
 
     @transaction
     def carried_by(self, session: Session, message_id: int) -> ThoughtRow | None:
@@ -98,9 +105,10 @@ class Thoughts(Store):
     @transaction
     def rate(self, session: Session, thought_id: int, valence: Valence | None) -> None:
         """None takes a rating back. Whoever rates a thought has read it, so it is no longer sent."""
-        _found(session, thought_id).valence = valence
+        found(session, thought_id).valence = valence
         if valence:
             _withdraw(session, [thought_id], "You rated it before it was sent.")
+            mark_read(session, self.clock.now(), ThoughtRow.id == thought_id)
 
     @transaction
     def withdraw(self, session: Session, ids: Collection[int], why: str) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
 from memory.forgetting.needle import Needle
+from memory.images import drop_unused
 from memory.schema import (
     AttachmentRow,
     CitationRow,
@@ -30,6 +31,7 @@ from memory.schema import (
     SeedingRow,
     ThoughtRow,
 )
+from memory.schema.thoughts import ImageRow
 
 _BATCH = 500
 _CLEARED = "Cleared, in case it held something that was later forgotten."
@@ -45,6 +47,7 @@ SEARCHED: dict[type[Row], tuple[str, ...]] = {
     AttachmentRow: ("name", "reference"),
     ProfileRow: ("name", "location"),
     PageRow: ("text", "structured", "title", "url", "image"),
+    ImageRow: ("url",),
     RunRow: ("trace",),
     ModelCallRow: ("messages", "response", "thinking", "error"),
     LedgerRow: ("sent", "host"),
@@ -105,6 +108,7 @@ class Eraser(Store):
             session.execute(update(ProfileRow).values(name=None, location=None, zone=None))
         for table in (ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow):
             session.execute(delete(table).where(_among(_ROWID, doomed.rows[table])))
+        drop_unused(session)
 
     @transaction
     def _scan(self, session: Session, table: type[Row], needle: Needle, after: int, found: set[int]) -> int | None:

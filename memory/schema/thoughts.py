@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from memory.schema.base import Origin, Row
@@ -12,10 +12,17 @@ from memory.schema.learned import Valence
 SeedKind = Literal["like", "question", "free", "asked", "private"]
 """A like, an earlier web question, free exploration, `/think`, or a private matter that the owner opened to her."""
 
+IS_NEW = "shared_in IS NULL AND shared IS NULL AND withdrawn IS NULL"
+"""A thought that waits to be sent or read, in SQL."""
+
 
 class ThoughtRow(Row):
     __tablename__ = "thoughts"
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (
+        Index("ix_thoughts_new", "time", sqlite_where=text(IS_NEW)),
+        Index("ix_thoughts_archive", "time", sqlite_where=text(f"NOT ({IS_NEW})")),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     origin: Mapped[Origin]
@@ -46,6 +53,25 @@ class ThoughtRow(Row):
     """Why it will not be sent after all."""
     valence: Mapped[Valence | None]
     """What the owner made of it."""
+    read: Mapped[datetime | None]
+    """When the owner opened or rated it. From then on it cannot count as ignored."""
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.shared_in or self.shared or self.withdrawn)
+
+
+class ImageRow(Row):
+    """The picture of a page that a thought or a message cites."""
+
+    __tablename__ = "images"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    url: Mapped[str] = mapped_column(unique=True)
+    time: Mapped[datetime]
+    width: Mapped[int]
+    data: Mapped[bytes]
+    """A JPEG or PNG of her own making. Empty if the address gave no picture."""
 
 
 class SeedingRow(Row):

@@ -37,7 +37,9 @@ class Rotation:
         self._now = now
         self._records: dict[Topic, _Record] = {
             topic: _Record(
-                weight([each.valence for each in told]), told[-1].shared or now, told[-1].valence == "dislike"
+                weight([each.valence for each in told if each.valence or not each.read]),
+                told[-1].shared or now,
+                told[-1].valence == "dislike",
             )
             for topic, told in by_topic.items()
             if topic not in ("asked", "like")  # What the owner asked for, and likes that are gone.

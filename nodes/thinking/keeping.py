@@ -1,9 +1,12 @@
 """The two ways in which a run ends."""
 
 from memory.schema import ThoughtRow
+from nodes.pictures import obtain, pictured_by
 from nodes.services import Services
 from nodes.state import Trace
 from nodes.thinking.state import ThinkingState
+
+_PICTURE_SECONDS = 8
 
 
 async def store(services: Services, state: ThinkingState) -> ThinkingState:
@@ -13,12 +16,15 @@ async def store(services: Services, state: ThinkingState) -> ThinkingState:
     zone = services.local_time(await services.memory.profile.get()).tzinfo
     # Code says this, because no source could bear it out.
     lead = f"New since {seed.since.astimezone(zone):%d %B}: " if seed.known and seed.since else ""
+    # Now, while the site has just seen her, and not when the owner looks.
+    if image := pictured_by(write_up.sources):
+        await obtain(services, image, seconds=_PICTURE_SECONDS)
     row = ThoughtRow(
         origin="penny",
         title=state["title"],
         text=lead + write_up.text,
         sources=[source.model_dump(mode="json") for source in write_up.sources],
-        image=next((source.image for source in write_up.sources if source.image), None),
+        image=image,
         reflection=state["reflection"],
         seed=seed.topic,
     )

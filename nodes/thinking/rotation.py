@@ -58,7 +58,8 @@ class Rotation:
         for thought in sorted(thoughts, key=lambda thought: thought.shared or thought.time):
             standing = self._topics[topic_of(thought.seed_kind, thought.preference_id)]
             standing.touch(thought.shared or thought.time)
-            if thought.valence or (thought.shared and now - thought.shared >= _IGNORED_AFTER):
+            ignored = thought.shared and not thought.read and now - thought.shared >= _IGNORED_AFTER
+            if thought.valence or ignored:
                 standing.verdicts.append(thought.valence)
             if thought.waiting and not is_stale(thought, now):
                 standing.waiting.append(thought.id)

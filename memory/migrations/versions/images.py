@@ -1,6 +1,23 @@
+"""The feed: what has been read in it, and its pictures."""
+
+import sqlalchemy as sa
+from alembic import op
+
 revision = "0010"
 down_revision = "0009"
 
+_NEW = "shared_in IS NULL AND shared IS NULL AND withdrawn IS NULL"
+
 
 def upgrade() -> None:
-    pass
+    op.add_column("thoughts", sa.Column("read", sa.DateTime()))
+    op.create_index("ix_thoughts_new", "thoughts", ["time"], sqlite_where=sa.text(_NEW))
+    op.create_index("ix_thoughts_archive", "thoughts", ["time"], sqlite_where=sa.text(f"NOT ({_NEW})"))
+    op.create_table(
+        "images",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("url", sa.String(), nullable=False, unique=True),
+        sa.Column("time", sa.DateTime(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+    )
