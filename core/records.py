@@ -6,7 +6,9 @@ from typing import Literal, Protocol
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
-Purpose = Literal["search", "page", "weather", "model", "embedding", "vision", "download", "index", "channel"]
+Purpose = Literal[
+    "search", "page", "browser", "weather", "model", "embedding", "vision", "download", "index", "channel"
+]
 
 
 class Ledger(Protocol):

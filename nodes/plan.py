@@ -7,16 +7,18 @@ import re
 from core.errors import ModelError, SilentError
 from core.models import Prompt, Turn
 from core.text import shorten, words
+from nodes.browsed import back_to_browsed, without_browsed
 from nodes.planning.documents import goes_on_about, request_in, wants_reworking
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.items import item_meant
+from nodes.planning.links import browser_request, split_links
 from nodes.planning.reckoning import reckoned
 from nodes.planning.router import Plan, Router
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Route, Situation
-from tools.web import urls_in
+from tools.browsing import is_browsed
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +29,7 @@ _SETTLED: dict[Intent, Route] = {
     Intent.SUMS: "sums",
 }
 _WANTS_READING = re.compile(r"(?:read|open|look at|check|compare|according to|what does)\b", re.IGNORECASE)
-_FROM_A_FILE = Turn("assistant", "(I answered from the file that you sent, which I still have as a source.)")
+_FROM_A_FILE = Turn("assistant", "(I answered from a file or page of yours, which I still have as a source.)")
 _PLANNED_CHARS = 1500
 _LINK_REQUEST_WORDS = 8
 _DISTRUSTED = re.compile(
@@ -37,10 +39,9 @@ _DISTRUSTED = re.compile(
 
 async def plan(services: Services, state: ChatState) -> ChatState:
     text, situation, mode = services.settings.redact(state["text"]), state["situation"], state.get("mode", "auto")
-    links = urls_in(text)
-    rest = text
-    for link in links[:50]:
-        rest = rest.replace(link, "").replace(link.partition("://")[2], "")
+    if mode != "private" and (request := browser_request(text, situation.history)):
+        return _in_browser(services, request)
+    links, rest = split_links(text)
     intent = intent_of(rest.strip())
     if mode != "search" and (route := await _with_files(services, state, intent, has_links=bool(links))):
         return {"route": route}
@@ -60,21 +61,28 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         return {"route": _SETTLED[intent]}
     elif situation.last_recollected and not links and intent is not Intent.STATEMENT and follows_up(rest):
         return {"route": "memory"}
+    may_go_back = mode == "auto" and not links
+    if may_go_back and (browsed := await back_to_browsed(services, text, situation)):
+        return {"route": "earlier", "lookups": browsed}
 
+    public = await without_browsed(services, state)
     proposal, problem = None, state["model_problem"]
     if not problem and (not links or len(subject_of(rest)) > 2):
         announce("Thinking…")
         try:
-            proposal = await services.model.decide(_prompt(text, situation), Plan, purpose="plan")
+            proposal = await services.model.decide(_prompt(text, public), Plan, purpose="plan")
         except ModelError as error:
             log.info("Planning failed, so code routes the message")
             # One that hangs is not waited for a second time.
             problem = str(error) if isinstance(error, SilentError) else None
 
-    if proposal and proposal.route == "earlier" and situation.carriers and mode == "auto" and not links:
-        return {"route": "document"}
+    if proposal and proposal.route == "earlier" and may_go_back:
+        if situation.carriers:
+            return {"route": "document"}
+        if browsed := await back_to_browsed(services, text, situation, surely=True):
+            return {"route": "earlier", "lookups": browsed}
 
-    router = await asyncio.to_thread(Router, rest.strip(), intent, situation, services.weather.enabled)
+    router = await asyncio.to_thread(Router, rest.strip(), intent, public, services.weather.enabled)
     route, lookups = await asyncio.to_thread(router.route, proposal, has_links=bool(links))
     if route == "personal" and problem:
         route = "memory"
@@ -82,10 +90,20 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         lookups = [each.but(page_ids=each.page_ids + situation.summary_ids * (each.kind == "web")) for each in lookups]
     limit = services.parameters.chat_max_queries
     given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
-    remarks = [
-        f"I left out “{shorten(extra.query, 80)}”: ask me that next." for extra in (given[limit:] + lookups[limit:])[:5]
-    ]
+    remarks = _left_out(given[limit:] + lookups[limit:])
     return {"route": route, "lookups": given[:limit] + lookups[:limit], "remarks": remarks, "model_problem": problem}
+
+
+def _in_browser(services: Services, request: str) -> ChatState:
+    """Nothing is searched for beside it: a question about a page behind a login is as private as the page."""
+    links, rest = split_links(request)
+    given = [Lookup(kind="browser", query=link, topic=rest[:300]) for link in links]
+    limit = services.parameters.chat_max_queries
+    return {"text": request, "route": "search", "lookups": given[:limit], "remarks": _left_out(given[limit:])}
+
+
+def _left_out(lookups: list[Lookup]) -> list[str]:
+    return [f"I left out “{shorten(extra.query, 80)}”: ask me that next." for extra in lookups[:5]]
 
 
 async def _with_files(services: Services, state: ChatState, intent: Intent, *, has_links: bool) -> Route | None:
@@ -109,12 +127,15 @@ async def _item(services: Services, text: str, situation: Situation) -> list[Loo
     if not (item := item_meant(text, situation.last_answer)):
         return []
     topic, numbers = item
-    cited = (source.url for source in situation.last_sources if source.n in numbers)
-    urls = [url for url in cited if not url.startswith("penny:")]
+    cited = [source for source in situation.last_sources if source.n in numbers and not source.url.startswith("penny:")]
+    urls = [source.url for source in cited]
+    is_private = any(map(is_browsed, situation.last_sources))
     kept = await services.memory.pages.get(page_id for last in situation.last_lookups for page_id in last.page_ids)
     if page_ids := [page_id for page_id, page in kept.items() if page.url in urls]:
-        return [Lookup(query=shorten(topic, 120), topic=topic, page_ids=page_ids, settled=True)]
-    return [Lookup(kind="link", query=url, topic=topic) for url in urls[: services.parameters.chat_max_queries]]
+        again = Lookup(query=shorten(topic, 120), topic=topic, page_ids=page_ids, settled=True)
+        return [again.but(kind="browser") if is_private else again]
+    lookups = [Lookup(kind="browser" if is_browsed(each) else "link", query=each.url, topic=topic) for each in cited]
+    return lookups[: services.parameters.chat_max_queries]
 
 
 def _prompt(text: str, situation: Situation) -> Prompt:

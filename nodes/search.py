@@ -6,20 +6,22 @@ from core.errors import SearchError, WeatherError
 from core.text import shorten
 from nodes.progress import announce
 from nodes.services import Services
-from nodes.state import Lookup, ResearchState
+from nodes.state import Lookup, ResearchState, is_attended
+from tools.browsing import owner_waits, time_limit
 
 
 async def search(services: Services, state: ResearchState) -> ResearchState:
+    owner_waits.set(is_attended(state))
     lookups = await asyncio.gather(*(_look_up(services, lookup) for lookup in state["lookups"]))
     is_second_search = any(lookup.sent for lookup in state["lookups"])
     return {"lookups": lookups, "steps_left": state["steps_left"] - is_second_search}
 
 
 async def _look_up(services: Services, lookup: Lookup) -> Lookup:
-    if lookup.settled or lookup.kind == "link":
+    if lookup.settled or lookup.kind in ("link", "browser"):
         return lookup
     try:
-        async with asyncio.timeout(services.settings.tool_timeout):
+        async with time_limit(services.settings.tool_timeout):
             return await (_forecast if lookup.kind == "weather" else _find)(services, lookup)
     except (SearchError, WeatherError) as error:
         problem = str(error)

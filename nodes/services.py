@@ -16,6 +16,7 @@ from memory.indexes import Indexes
 from memory.profile import Profile
 from memory.recall import Recall
 from memory.stores import Memory
+from tools.browsing import Browsing
 from tools.reading import Reader
 from tools.search import Search
 from tools.weather import Weather
@@ -35,6 +36,7 @@ class Services:
     web: Web
     search: Search
     reader: Reader
+    browsing: Browsing
     weather: Weather
 
     @property

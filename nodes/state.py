@@ -29,7 +29,8 @@ class Period(Value, frozen=True):
 class Lookup(Value, frozen=True):
     """One part of a question, and all that was done to answer it."""
 
-    kind: Literal["web", "weather", "link", "memory", "document"] = "web"
+    kind: Literal["web", "weather", "link", "browser", "memory", "document"] = "web"
+    """`browser`: a link that is to be read there, or any lookup once one of its pages has been."""
     query: str
     """What leaves the machine next: search words, a place or an address."""
     topic: str = ""
@@ -149,6 +150,15 @@ class ChatState(ChatInput, ResearchState, total=False):
     reply: Answer
     outcome: str
     rests_on: list[int]
+
+
+def is_attended(state: ResearchState) -> bool:
+    """Whether the owner is waiting for this run, as opposed to a scheduled task or a thought."""
+    return is_chat(state) and "schedule_id" not in state
+
+
+def is_chat(state: ResearchState) -> bool:
+    return "situation" in state
 
 
 STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation, Source)

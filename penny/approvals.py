@@ -30,6 +30,9 @@ class Approvals:
         return [approval for approval, answer in self._open.values() if not answer.done()]
 
     async def ask(self, request: str) -> bool:
+        return bool(await self.consult(request))
+
+    async def consult(self, request: str) -> bool | None:
         text = revealed(self._settings.redact(request))
         if len(text) > MAX_REQUEST_CHARS:
             raise TooLargeError(
@@ -37,7 +40,7 @@ class Approvals:
                 "Make it smaller."
             )
         if not self._listeners:
-            return False
+            return None
         seconds = self._parameters.current.approval_seconds
         approval = Approval(id=secrets.token_hex(12), text=text, expires=self._clock.now() + timedelta(seconds=seconds))
         answer = asyncio.get_running_loop().create_future()
@@ -50,7 +53,7 @@ class Approvals:
         finally:
             del self._open[approval.id]
             self._tell(Settled(id=approval.id, outcome=outcome))
-        return outcome == "approved"
+        return None if outcome == "expired" else outcome == "approved"
 
     def answer(self, approval_id: str, approve: bool) -> bool:
         """Whether it counted. The caller has made sure that it comes from the owner."""

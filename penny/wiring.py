@@ -6,13 +6,14 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 
 from channels.browser.tabs import Tabs
-from core.approval import Nobody
+from core.approval import Approver, Nobody
+from core.browsing import Browser
 from core.clock import Clock
 from core.models import Embedder, Model
 from core.settings import Settings
 from memory.indexes import open_indexes
 from memory.recall import Recall
-from memory.stores import open_memory
+from memory.stores import Memory, open_memory
 from nodes.services import Services
 from penny.approvals import Approvals
 from penny.background import Background
@@ -26,6 +27,7 @@ from penny.sandbox import Sandbox, SplitLog
 from penny.scheduler import Scheduler
 from penny.timetable import Timetable
 from penny.turns import Turns
+from tools.browsing import Browsing, Permissions
 from tools.reading import Reader
 from tools.search import Search
 from tools.weather import Weather
@@ -44,6 +46,7 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
         embedder = Embedder(settings, memory.ledger, model)
         stack.push_async_callback(embedder.aclose)
         indexes = await stack.enter_async_context(open_indexes(settings, memory, embedder))
+        browsing = _browsing(settings, memory, None, Nobody())
         yield Services(
             settings=settings,
             clock=clock,
@@ -54,8 +57,9 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
             recall=Recall(memory, indexes, embedder),
             approver=Nobody(),
             web=web,
-            search=Search(settings, web, memory.ledger),
+            search=Search(settings, web, memory.ledger, browsing=browsing),
             reader=Reader(web, model.describe_image if model.sees else None),
+            browsing=browsing,
             weather=Weather(settings, web),
         )
 
@@ -66,7 +70,8 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(environment, clock))
         approvals = Approvals(services.settings, services.memory.parameters, clock)
-        services = replace(services, approver=approvals)
+        tabs = Tabs()
+        services = _with_owner(services, approvals, tabs)
         graphs, checkpoints = await stack.enter_async_context(open_graphs(services))
         lines = {
             name: await stack.enter_async_context(aclosing(Line(name, services))) for name in services.settings.channels
@@ -81,12 +86,23 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
         try:
             async with scheduler.running():
                 yield Penny(
-                    services, turns, approvals, background, scheduler, forgetter, sandbox, lines, Pairing(clock), Tabs()
+                    services, turns, approvals, background, scheduler, forgetter, sandbox, lines, Pairing(clock), tabs
                 )
         finally:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _with_owner(services: Services, approver: Approver, browser: Browser) -> Services:
+    """The same services, with someone to ask and a browser to read in."""
+    browsing = _browsing(services.settings, services.memory, browser, approver)
+    search = Search(services.settings, services.web, services.memory.ledger, browsing=browsing)
+    return replace(services, approver=approver, browsing=browsing, search=search)
+
+
+def _browsing(settings: Settings, memory: Memory, browser: Browser | None, approver: Approver) -> Browsing:
+    return Browsing(settings, browser, Permissions(memory.domains, memory.parameters, approver), memory.ledger)
 
 
 async def _warm_up(services: Services) -> None:

@@ -78,7 +78,7 @@ class Settings(ChannelSettings):
     """Where models are downloaded from."""
 
     search_backends: Annotated[tuple[SearchBackendName, ...], BeforeValidator(split)] | None = None
-    """Ordered list of `searxng`, `brave`, `ddgs`, or `none`. Unset: those that are configured, or else `ddgs`."""
+    """Ordered list of `searxng`, `brave`, `ddgs`, `browser`, or `none`. Unset: those configured, or else `ddgs`."""
     searxng_url: Address | None = None
     """Address of a SearXNG that has the JSON format on."""
     brave_api_key: Key | None = None

@@ -19,6 +19,7 @@ from memory.schema.conversation import (
     SandboxStep,
 )
 from memory.schema.devices import DeviceRow
+from memory.schema.domains import DomainRow
 from memory.schema.learned import (
     FactKind,
     FactRow,
@@ -37,6 +38,7 @@ __all__ = [
     "CitationRow",
     "DeliveryRow",
     "DeviceRow",
+    "DomainRow",
     "FactKind",
     "FactRow",
     "HandleRow",

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
+from core.domains import Permission, domain_in
 from core.errors import InputError
 from core.messages import Role, Source, Time
 from core.recurrence import next_after
@@ -42,6 +43,13 @@ def _rule(rule: str) -> str:
     except InputError:
         raise ValueError("it is no five-field cron line that ever falls due") from None
     return rule.lower()
+
+
+def _domain(typed: str) -> str:
+    try:
+        return domain_in(typed)
+    except InputError:
+        raise ValueError("it is no domain, or one that many owners share") from None
 
 
 Text = Annotated[str, BeforeValidator(storable)]
@@ -174,7 +182,16 @@ class Schedule(BaseModel):
     message_id: Number | None = None
 
 
-Entry = Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought | Schedule
+class Domain(BaseModel):
+    penny: Literal["domain"] = "domain"
+    domain: Annotated[Label, AfterValidator(_domain)]
+    permission: Permission
+    time: Moment
+
+
+Entry = (
+    Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought | Schedule | Domain
+)
 
 
 class Unusable(ValueError):

@@ -34,6 +34,7 @@ _TABLES: dict[type[entries.Entry], type[schema.Row]] = {
     entries.Knowledge: schema.KnowledgeRow,
     entries.Thought: schema.ThoughtRow,
     entries.Schedule: schema.ScheduleRow,
+    entries.Domain: schema.DomainRow,
 }
 _LINKS: dict[type[entries.Entry], tuple[str, InstrumentedAttribute[int]]] = {
     entries.Message: ("cites", schema.CitationRow.reply_id),

@@ -6,8 +6,8 @@ from memory.transfer.entries import LeftOut, Problem
 
 MAX_PROBLEMS = 20
 
-_PLURALS = {"knowledge": "page summaries", "succession": "links between facts"}
-_SINGULARS = {"knowledge": "page summary", "succession": "link between facts"}
+_PLURALS = {"knowledge": "page summaries", "succession": "links between facts", "domain": "site rules"}
+_SINGULARS = {"knowledge": "page summary", "succession": "link between facts", "domain": "site rule"}
 
 
 class Imported(BaseModel):

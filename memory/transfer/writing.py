@@ -18,9 +18,11 @@ from core.messages import MAX_MESSAGE_CHARS
 from core.parameters import DECLARED, Parameters
 from core.recurrence import next_after
 from core.text import shorten
+from memory.domains import MAX_RULES, has_room
 from memory.schedules import MAX_SCHEDULES, free_number
 from memory.schema import (
     CitationRow,
+    DomainRow,
     FactRow,
     KnowledgeRow,
     MentionRow,
@@ -111,6 +113,8 @@ class Writer:
                 return self._thought(entry)
             case entries.Schedule():
                 return self._schedule(entry)
+            case entries.Domain():
+                return self._domain(entry)
             case _:
                 assert_never(entry)
 
@@ -232,6 +236,13 @@ class Writer:
         message = self._row(MessageRow, schedule.message_id)
         self._add(ScheduleRow, schedule, number=number, zone=zone, next_run=next_run, message_id=message)
         return True
+
+    def _domain(self, rule: entries.Domain) -> bool | LeftOut:
+        if self._connection.scalar(select(DomainRow.id).filter_by(domain=rule.domain)):
+            return False
+        if not has_room(self._connection):
+            return LeftOut(f"site rules past the limit of {MAX_RULES:,}")
+        return bool(self._add(DomainRow, rule))
 
     def _add(self, table: type[Row], entry: Entry, **ours: object) -> int:
         statement = insert(table).returning(table.__table__.c.id)

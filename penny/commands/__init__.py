@@ -9,7 +9,9 @@ from core.messages import Answer
 from core.text import shorten
 from memory.inbox import Result
 from memory.schema import MessageKind
+from nodes.planning.links import browse_command
 from nodes.timing.speech import spoken_command
+from penny.commands.browsing import BROWSING
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
 from penny.commands.debug import DEBUG
@@ -63,6 +65,7 @@ COMMANDS = {
             Command("search", "TEXT", "Look this up, even if it sounds personal."),
             WHY,
             Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
+            *BROWSING,
             *LEARNED,
             *MUTING,
             *SCHEDULING,
@@ -91,6 +94,8 @@ def kind_of(text: str) -> MessageKind:
         case ("private", rest) if rest:
             return "private"
         case ("search", rest) if 0 < len(rest) <= SEARCH_MAX_CHARS:
+            return "chat"
+        case ("browse", _) if browse_command(text):
             return "chat"
         case None:
             return "chat"

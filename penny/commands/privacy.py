@@ -17,6 +17,7 @@ _SHOWN = 20
 _GIVEN: dict[Purpose, str] = {
     "search": "search queries",
     "page": "page requests",
+    "browser": "visits in your browser",
     "weather": "weather requests",
     "model": "model prompts",
     "embedding": "texts to embed",
@@ -58,7 +59,7 @@ async def _run(call: Call) -> str:
 
 def _listed(recipients: list[Recipient]) -> str:
     # Pages come from many hosts, and must not crowd out the few services that see more.
-    ordered = sorted(recipients, key=lambda recipient: recipient.purpose == "page")
+    ordered = sorted(recipients, key=lambda recipient: recipient.purpose in ("page", "browser"))
     lines = [f"- {escape(each.host)}: {_GIVEN[each.purpose]} ({each.requests:,})" for each in ordered[: 2 * _SHOWN]]
     return "\n".join(lines + [f"- and {len(ordered) - len(lines):,} more sites"] * (len(ordered) > len(lines)))
 

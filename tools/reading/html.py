@@ -16,7 +16,7 @@ from tools.reading.blocks import blocks
 from tools.reading.hidden import remove, remove_hidden
 from tools.reading.plaintext import MAX_TEXT_CHARS, capped
 from tools.reading.tables import fill_spans, padded_cells
-from tools.web import host_of
+from tools.web import TurnedAwayError, host_of
 
 MAX_ELEMENTS = 60_000
 MAX_TAG_ATTRIBUTES = 500
@@ -41,7 +41,7 @@ _NEEDS_SCRIPTS = re.compile(
     r"|\A\W{0,3}(?:loading|please wait|redirecting)\W{0,3}\Z",
     re.IGNORECASE,
 )
-_CHALLENGE = re.compile(
+CHALLENGE = re.compile(
     r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)"
     r"|are you a (?:robot|human)\?|checking your browser|unusual traffic from your"
     r"|complete the (?:captcha|security check)",
@@ -52,6 +52,7 @@ _ERROR_TITLE = re.compile(
     r"|service (?:temporarily )?unavailable|internal server error|bad gateway|404)\W{0,3}(?:$|[|–—-] )",
     re.IGNORECASE,
 )
+_REFUSAL = re.compile("denied|forbidden|just a moment|attention required", re.IGNORECASE)
 
 
 class _AttributeCount:
@@ -69,7 +70,7 @@ class _AttributeCount:
 
 def read_html(source: str, url: str) -> Page:
     host = host_of(url)
-    tree = _parse(source, host)
+    tree = parse(source, host)
     things = structured.things_in(tree.xpath("//script[contains(@type, 'ld+json')]/text()")[:50])
     tags = metadata.meta_tags(tree)
     remove_hidden(tree)
@@ -88,13 +89,13 @@ def read_html(source: str, url: str) -> Page:
 
 
 def markdown_blocks(text: str) -> list[str]:
-    tree = _parse(MarkdownIt("commonmark").enable("table").render(text[:MAX_TEXT_CHARS]), "That site")
+    tree = parse(MarkdownIt("commonmark").enable("table").render(text[:MAX_TEXT_CHARS]), "That site")
     remove_hidden(tree)
     remove(tree, list(tree.iter("script")))
     return list(blocks(tree.find("body")))
 
 
-def _parse(source: str, host: str) -> HtmlElement:
+def parse(source: str, host: str) -> HtmlElement:
     if cut := next(islice(_TAG_START.finditer(source), MAX_ELEMENTS, None), None):
         source = source[: cut.start()]
     # Building a tree takes time by the square of a tag's attributes, and much memory for each.
@@ -103,7 +104,7 @@ def _parse(source: str, host: str) -> HtmlElement:
     # trafilatura takes only whole documents. A browser would supply the missing tags too.
     tree = load_html(f"<html>{source}<body></body>")
     if tree is None or tree.find("body") is None:
-        raise FetchError(f"{host} sent a page with no text. {_CURE}")
+        raise TurnedAwayError(f"{host} sent a page with no text. {_CURE}")
     return tree
 
 
@@ -176,9 +177,10 @@ def _unless_a_notice(page: Page, host: str) -> Page:
     if not page.text or (is_brief and _NEEDS_SCRIPTS.search(page.text)):
         if page.structured:
             return page.model_copy(update={"text": ""})
-        raise FetchError(f"The page from {host} is empty, or shows its text only by running scripts. {_CURE}")
-    if is_brief and _CHALLENGE.search(page.text):
-        raise FetchError(f"{host} asks for proof that a person is reading. {_CURE}")
+        raise TurnedAwayError(f"The page from {host} is empty, or shows its text only by running scripts. {_CURE}")
+    if is_brief and CHALLENGE.search(page.text):
+        raise TurnedAwayError(f"{host} asks for proof that a person is reading. {_CURE}")
     if len(page.text) <= _SHORT_PAGE_CHARS and _ERROR_TITLE.match(page.title):
-        raise FetchError(f"{host} sent an error notice in place of the page. {_CURE}")
+        kind = TurnedAwayError if _REFUSAL.search(page.title) else FetchError
+        raise kind(f"{host} sent an error notice in place of the page. {_CURE}")
     return page

@@ -5,6 +5,7 @@ import importlib
 import re
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from core.errors import FetchError
 from core.evidence import Page
@@ -12,8 +13,11 @@ from tools.plain import visible
 from tools.reading.charsets import decode
 from tools.reading.kinds import image_type, is_binary, is_html, is_pdf
 from tools.reading.plaintext import capped, extract_text, file_name
+from tools.reading.walls import asks_for_login
 from tools.threads import detached
-from tools.web import Fetched, Web, host_of
+from tools.web import Fetched, TurnedAwayError, Web, host_of
+
+T = TypeVar("T")
 
 MAX_EXTRACTION_SECONDS = 20
 
@@ -35,14 +39,10 @@ class Reader:
         fetched = await self._web.fetch(url)
         if mime := image_type(fetched.body):
             return await self._image(fetched, mime)
-        try:
-            async with asyncio.timeout(MAX_EXTRACTION_SECONDS):
-                return await detached(partial(_extract, fetched))
-        except TimeoutError:
-            raise FetchError(
-                f"The page from {host_of(fetched.url)} is too intricate to read in {MAX_EXTRACTION_SECONDS} s. "
-                "Paste the part that matters."
-            ) from None
+        page = await extracted(partial(_extract, fetched), fetched.url)
+        if fetched.mime in _HTML_TYPES and asks_for_login(url, page, fetched.body.decode("latin-1")):
+            raise TurnedAwayError(f"{host_of(url)} wants a login. Open it in a browser and paste the text.")
+        return page
 
     async def _image(self, fetched: Fetched, mime: str) -> Page:
         if not self._describe_image:
@@ -51,6 +51,18 @@ class Reader:
         if not text:
             raise FetchError("The vision model said nothing about that image. Try another LLM_VISION_MODEL.")
         return Page(url=fetched.url, title=file_name(fetched.url), text=text, image=fetched.url, kind="image")
+
+
+async def extracted(extract: Callable[[], T], url: str) -> T:
+    """What a parser makes of the page from `url`, off the event loop and within the time limit."""
+    try:
+        async with asyncio.timeout(MAX_EXTRACTION_SECONDS):
+            return await detached(extract)
+    except TimeoutError:
+        raise FetchError(
+            f"The page from {host_of(url)} is too intricate to read in {MAX_EXTRACTION_SECONDS} s. "
+            "Paste the part that matters."
+        ) from None
 
 
 def extract_html(content: bytes, url: str, charset: str | None = None) -> Page:

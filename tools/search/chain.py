@@ -9,14 +9,16 @@ from core.evidence import Hit
 from core.records import Ledger
 from core.settings import Settings
 from core.text import shorten
+from tools.browsing import Browsing
 from tools.plain import one_line
 from tools.search.backend import Backend, Outage, Recency
 from tools.search.brave import Brave
+from tools.search.browser import InBrowser
 from tools.search.ddgs import Ddgs, Scraper
 from tools.search.searxng import SearXNG
 from tools.web import Web
 
-BACKENDS: dict[str, type[Backend]] = {backend.name: backend for backend in (SearXNG, Brave, Ddgs)}
+BACKENDS: dict[str, type[Backend]] = {backend.name: backend for backend in (SearXNG, Brave, Ddgs, InBrowser)}
 
 # Brave's limits, and more than any engine makes use of.
 MAX_QUERY_CHARS = 400
@@ -38,12 +40,22 @@ class Found:
 
 
 class Search:
-    def __init__(self, settings: Settings, web: Web, ledger: Ledger, *, scraper: Scraper | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        web: Web,
+        ledger: Ledger,
+        *,
+        browsing: Browsing | None = None,
+        scraper: Scraper | None = None,
+    ) -> None:
         """`scraper` takes the place of the ddgs library, which cannot be pointed at another address."""
         self._backends = [BACKENDS[name](settings, web, ledger) for name in _chosen(settings)]
         for backend in self._backends:
             if scraper and isinstance(backend, Ddgs):
                 backend.scraper = scraper
+            if browsing and isinstance(backend, InBrowser):
+                backend.browsing = browsing
 
     @property
     def names(self) -> list[str]:

@@ -38,6 +38,10 @@ class ServiceError(FetchError):
     """A configured service gave no reply. The caller knows which setting to point at."""
 
 
+class TurnedAwayError(FetchError):
+    """The site wants what a browser has: a login, cookies, scripts or a person."""
+
+
 @dataclass(frozen=True)
 class Fetched:
     url: str
@@ -100,7 +104,7 @@ class Web:
                     if not response.has_redirect_location:
                         return await _page(url, response)
                     url = checked_url(response.headers["location"], base=url)
-        raise FetchError(
+        raise TurnedAwayError(
             f"{first_host} redirected more than {MAX_REDIRECTS} times. It may need cookies: open it in a browser."
         )
 
@@ -169,7 +173,8 @@ def _pinned(url: httpx.URL, address: str, connect_seconds: float | None) -> http
 async def _page(url: httpx.URL, response: httpx.Response) -> Fetched:
     host, status = _host(url), response.status_code
     if status not in (200, 203):
-        raise FetchError(f"{host} answered {status}. {_advice(status)}")
+        kind = TurnedAwayError if status in (401, 402, 403, 429) else FetchError
+        raise kind(f"{host} answered {status}. {_advice(status)}")
     mime = _mime(response.headers)
     if mime.startswith(("audio/", "video/")):
         raise FetchError(f"{host} sent sound or video, which I cannot read. Look for a transcript.")

@@ -30,6 +30,8 @@ _ISATAP_MARKS = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 
 async def system_resolver(host: str) -> list[str]:
+    if host.lower().removesuffix(".").endswith(".localhost"):  # As in browsers (RFC 6761). Not every system knows.
+        return ["127.0.0.1", "::1"]
     answers = await detached(lambda: socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
     return [str(answer[4][0]) for answer in answers]
 

@@ -24,7 +24,6 @@ MAX_IMAGE_CHARS = 10_000_000
 _LAST_MIGRATION = 24
 _NO_PLACE = {
     "mutestate": "mute settings",
-    "domain_permission": "site permissions",
     "device": "devices",
     "conversationhistory": "conversation summaries",
     "entity": "entities",
@@ -102,6 +101,7 @@ class _Original:
         yield from self._converted("knowledge", self._rows("knowledge", "rowid DESC"), self._knowledge)
         yield from self._converted("thought", self._rows("thought"), self._thought)
         yield from self._converted("schedule", self._rows("schedule"), _schedule)
+        yield from self._converted("domain_permission", self._rows("domain_permission", "rowid DESC"), self._domain)
         for table, what in _NO_PLACE.items():
             if count := sum(1 for _ in self._rows(table)):
                 yield LeftOut(f"{what}, which have no place here yet", count)
@@ -184,6 +184,10 @@ class _Original:
             shared=self._time(row["notified_at"]) if row["notified_at"] else None,
             valence="like" if row["valence"] == 1 else "dislike" if row["valence"] == -1 else None,
         )
+
+    def _domain(self, row: _Row) -> Found:
+        time = self._time(row["updated_at"] or row["created_at"])
+        return entries.Domain(domain=_text(row["domain"]), permission=row["permission"], time=time)
 
 
 def _profile(row: _Row) -> Found:
