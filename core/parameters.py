@@ -1,4 +1,4 @@
-"""Parameters that can change while Penny runs. `/config` and the docs' table both come from this declaration."""
+"""Parameters that can change while Penny runs. `/config`, the settings page and the docs all come from here."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches

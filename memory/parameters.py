@@ -20,8 +20,10 @@ class ParameterStore(Store):
         super().__init__(database, clock)
         self._environment = {name: value for name, value in environment.items() if name in DECLARED}
         self._stored: dict[str, str] = {}
+        self.unset: Parameters
+        """What a reset goes back to."""
         try:
-            self.current = Parameters.parse(self._environment)
+            self.current = self.unset = Parameters.parse(self._environment)
         except InputError as error:
             raise SettingsError(f"Bad setting. {error} Mend it in the environment or in .env.") from None
 

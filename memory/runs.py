@@ -1,18 +1,56 @@
 """The run log: what each run did, and every model call that it made."""
 
-from collections.abc import Collection
-from dataclasses import asdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import delete, func, literal_column, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Row, Select, delete, func, literal_column, select, update
+from sqlalchemy.orm import Session, aliased
 
 from core.budget import Expense
+from core.messages import MAX_MESSAGE_CHARS
 from core.records import ModelCall, current_run
+from memory.bookmarks import Leaf, leaf
 from memory.database import Store, transaction
-from memory.schema import LedgerRow, ModelCallRow, RunRow
+from memory.schema import LedgerRow, MessageRow, ModelCallRow, PageRow, RunRow, ThoughtRow
+
+_LISTED_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    seconds: float | None
+    """None if she was killed before she could note it."""
+    finished: bool = True
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    graph: str
+    started: datetime
+    finished: datetime | None
+    outcome: str | None
+    about: str | None
+    """The message that began it, else the title of its thought, else what it sent."""
+    private: bool
+    calls: int
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that is kept of one run."""
+
+    summary: Summary
+    steps: list[Step]
+    trace: dict[str, Any]
+    queries: list[LedgerRow]
+    titles: dict[str, str]
+    """Of the pages that it read, by address."""
+    calls: list[ModelCallRow]
 
 
 class Runs(Store):
@@ -28,6 +66,13 @@ class Runs(Store):
     @transaction
     def close(self, session: Session, run_id: str, outcome: str) -> None:
         session.execute(update(RunRow).filter_by(id=run_id).values(finished=self.clock.now(), outcome=outcome))
+
+    @transaction
+    def add_steps(self, session: Session, run_id: str, earlier: Sequence[str], steps: Sequence[Step]) -> None:
+        """`earlier` names the steps that were done before the run was resumed. A kill leaves some of them unnoted."""
+        if run := session.get(RunRow, run_id):
+            unnoted = [Step(name, None) for name in earlier[sum(step["finished"] for step in run.steps) :]]
+            run.steps = [*run.steps, *map(asdict, [*unnoted, *steps])]
 
     @transaction
     def note(self, session: Session, graph: str, trace: dict[str, Any]) -> None:
@@ -47,6 +92,27 @@ class Runs(Store):
         return session.scalar(query.order_by(RunRow.started.desc(), literal_column("rowid").desc()).limit(1))
 
     @transaction
+    def listed(self, session: Session, graph: str | None, before: str | None, limit: int) -> Leaf[Summary]:
+        query = _summaries(_LISTED_CHARS)
+        found = leaf(session, query.where(RunRow.graph == graph) if graph else query, RunRow.started, before, limit)
+        return Leaf([_summary(row) for row in found.rows], found.older)
+
+    @transaction
+    def record(self, session: Session, run_id: str) -> Record | None:
+        if not (run := session.get(RunRow, run_id)):
+            return None
+        queries = select(LedgerRow).filter_by(run_id=run_id).where(LedgerRow.purpose.in_(("search", "weather")))
+        pages = select(PageRow.url, PageRow.title).filter_by(run_id=run_id).order_by(PageRow.id)
+        return Record(
+            summary=_summary(session.execute(_summaries(MAX_MESSAGE_CHARS).where(RunRow.id == run_id)).one()),
+            steps=[Step(**step) for step in run.steps],
+            trace=run.trace,
+            queries=list(session.scalars(queries.order_by(LedgerRow.id))),
+            titles={page.url: page.title for page in session.execute(pages)},
+            calls=_calls(session, run_id),
+        )
+
+    @transaction
     def spent(self, session: Session, graphs: Collection[str], since: datetime) -> dict[Expense, int]:
         runs = select(RunRow.id).where(RunRow.graph.in_(graphs), func.coalesce(RunRow.finished, since) >= since)
         calls = select(func.count()).where(ModelCallRow.run_id.in_(runs), ModelCallRow.time >= since)
@@ -56,7 +122,7 @@ class Runs(Store):
 
     @transaction
     def calls(self, session: Session, run_id: str) -> list[ModelCallRow]:
-        return list(session.scalars(select(ModelCallRow).filter_by(run_id=run_id).order_by(ModelCallRow.id)))
+        return _calls(session, run_id)
 
     @transaction
     def save_trace(self, session: Session, trace: dict[str, Any]) -> None:
@@ -74,3 +140,29 @@ class Runs(Store):
         """Finished runs go, with their model calls and pages."""
         cutoff = self.clock.now() - timedelta(days=days)
         session.execute(delete(RunRow).where(RunRow.started < cutoff, RunRow.finished < cutoff))
+
+
+def _calls(session: Session, run_id: str) -> list[ModelCallRow]:
+    return list(session.scalars(select(ModelCallRow).filter_by(run_id=run_id).order_by(ModelCallRow.id)))
+
+
+def _summaries(chars: int) -> Select[*tuple[Any, ...]]:
+    asked = aliased(MessageRow)
+    thought = select(ThoughtRow.title).where(ThoughtRow.run_id == RunRow.id).limit(1).scalar_subquery()
+    sent = select(MessageRow.text).where(MessageRow.run_id == RunRow.id).limit(1).scalar_subquery()
+    return select(
+        RunRow.id,
+        RunRow.graph,
+        RunRow.started,
+        RunRow.finished,
+        RunRow.outcome,
+        func.substr(func.coalesce(asked.text, thought, sent), 1, chars).label("about"),
+        asked.kind,
+        select(func.count()).where(ModelCallRow.run_id == RunRow.id).scalar_subquery().label("calls"),
+    ).outerjoin(asked, asked.id == RunRow.message_id)
+
+
+def _summary(row: Row[*tuple[Any, ...]]) -> Summary:
+    return Summary(
+        row.id, row.graph, row.started, row.finished, row.outcome, row.about, row.kind == "private", row.calls
+    )

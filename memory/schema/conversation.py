@@ -100,6 +100,7 @@ class OutboxRow(Row):
 
 class RunRow(Row):
     __tablename__ = "runs"
+    __table_args__ = (Index("ix_runs_graph", "graph", "started"),)
 
     id: Mapped[str] = mapped_column(primary_key=True)
     graph: Mapped[str]
@@ -108,6 +109,8 @@ class RunRow(Row):
     finished: Mapped[datetime | None]
     outcome: Mapped[str | None]
     trace: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    steps: Mapped[list[dict[str, Any]]] = mapped_column(server_default="[]")
+    """Names of nodes, and times. No words of anyone's."""
 
 
 class ModelCallRow(Row):

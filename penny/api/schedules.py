@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from core.errors import InputError
 from core.messages import Time, checked_text
-from memory.schedules import MAX_TASK_CHARS
+from memory.schedules import MAX_TASK_CHARS, zone_name
 from memory.schema import ScheduleKind, ScheduleRow
 from nodes.timing.request import read_timing
 from nodes.timing.timing import WHEN, Timing, timing_of
-from nodes.timing.wording import described
+from nodes.timing.wording import described, local
 from penny.api.dependencies import ThePenny
 from penny.timetable.entries import entry, owners_time
 
@@ -24,18 +24,27 @@ _Timing = Annotated[str, Field(max_length=200)]
 _GONE = "There is no such schedule. It may have run, or been cancelled."
 
 
-class Schedule(BaseModel):
+class Understood(BaseModel):
+    next_run: Time
+    next_run_in_words: str
+    repeat: str | None
+
+
+class Schedule(Understood):
     id: int
     number: int
     kind: ScheduleKind
     task: str
-    next_run: Time
-    repeat: str | None
     failing: bool
 
 
 class Listing(BaseModel):
     schedules: list[Schedule]
+    zone: str
+
+
+class Typed(BaseModel):
+    timing: _Timing
 
 
 class New(BaseModel):
@@ -55,7 +64,7 @@ async def listing(penny: ThePenny) -> Listing:
     """Oldest first, with times in the owner's zone."""
     now = await owners_time(penny.services)
     rows = sorted(await penny.services.memory.schedules.all(now), key=lambda row: row.id)
-    return Listing(schedules=[_shown(row, now) for row in rows])
+    return Listing(schedules=[_shown(row, now) for row in rows], zone=zone_name(now) or f"{now:%Z}")
 
 
 @router.post("/schedules", status_code=201)
@@ -63,6 +72,13 @@ async def create(penny: ThePenny, new: New) -> Schedule:
     services, now = penny.services, await owners_time(penny.services)
     task = services.settings.redact(checked_text(new.task))
     return _shown(await services.memory.schedules.add(entry(new.kind, task, _timing(new.timing, now), now)), now)
+
+
+@router.post("/schedules/preview")
+async def preview(penny: ThePenny, typed: Typed) -> Understood:
+    """How a timing would be read. Nothing is stored."""
+    now = await owners_time(penny.services)
+    return _understood(_timing(typed.timing, now), now)
 
 
 @router.put("/schedules/{schedule_id}")
@@ -96,13 +112,20 @@ def _timing(text: str, now: datetime) -> Timing:
     return timing_of(said, now)
 
 
+def _understood(timing: Timing, now: datetime) -> Understood:
+    return Understood(
+        next_run=timing.first.astimezone(now.tzinfo),
+        next_run_in_words=local(timing.first, now),
+        repeat=described(timing.rule) if timing.rule else None,
+    )
+
+
 def _shown(row: ScheduleRow, now: datetime) -> Schedule:
     return Schedule(
         id=row.id,
         number=row.number,
         kind=row.kind,
         task=row.task,
-        next_run=row.next_run.astimezone(now.tzinfo),
-        repeat=described(row.rule) if row.rule else None,
         failing=row.failing,
+        **dict(_understood(Timing(row.next_run, row.rule), now)),
     )

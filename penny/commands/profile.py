@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from core.errors import InputError, ModelError, TooLargeError
-from core.markup import escape
+from core.markup import escape, printable
 from core.models import Prompt
 from core.text import fold
 from memory.profile import Profile
@@ -68,6 +68,22 @@ async def introduce(services: Services, text: str) -> str:
     return f"{'Updated' if known.name else 'Nice to meet you'}. {_shown(services, profile)}"
 
 
+async def from_fields(name: str, location: str, zone: str) -> Profile:
+    """A profile whose parts are given apart. With no zone, the location's is found."""
+    name, location, zone = (" ".join(printable(part).split()) for part in (name, location, zone))
+    if not _NAME.fullmatch(name):
+        raise InputError("Give a name of up to five words that begins with a letter, like Ada.")
+    if not location:
+        raise InputError("Give your town, like London.")
+    if zone:
+        if not (known := await asyncio.to_thread(find_zone, zone)):
+            raise _unknown_zone(zone)
+        return Profile(name, location, known)
+    if not (place := await asyncio.to_thread(find_place, location)):
+        raise InputError(f"I don't know where {location} is. Give its time zone too, such as Europe/London.")
+    return Profile(name, location, place.zone)
+
+
 async def _from_free_text(services: Services, text: str) -> Introduced:
     name, place = _SAYS_NAME.search(text), _SAYS_PLACE.search(text)
     said = Introduced(name=name[1] if name else "", location=place[1].strip(" ,") if place else "")
@@ -91,12 +107,16 @@ def _locate(parts: list[str]) -> tuple[str, str]:
     whole = ", ".join(parts)
     zone = find_zone(last) if town else None
     if town and "/" in last and not zone:
-        raise InputError(f"I don't know the time zone {last}. Use a name such as Europe/London.")
+        raise _unknown_zone(last)
     if not (zone and ("/" in last or zone == "UTC")) and (place := find_place(whole)):
         return whole, place.zone
     if zone:
         return ", ".join(town), zone
     raise InputError(f"I don't know where {whole} is. Add its time zone, like: Ada, Little Snoring, Europe/London.")
+
+
+def _unknown_zone(typed: str) -> InputError:
+    return InputError(f"I don't know the time zone {typed}. Use a name such as Europe/London.")
 
 
 def _shown(services: Services, profile: Profile) -> str:
