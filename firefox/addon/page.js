@@ -1,6 +1,7 @@
 /** The page that the owner is looking at, for the chat. In the web app there is none. */
 
 import { isAddOn, loadAccount } from "../app/lib/account.js";
+import { listen } from "./listen.js";
 import { inTab, snapshot } from "./snapshot.js";
 
 /** @typedef {{id: number, title: string, url: string}} Tab */
@@ -24,16 +25,18 @@ export function watchTab(listener, signal) {
   }
 
   const { tabs, permissions } = browser;
-  for (const event of [tabs.onActivated, tabs.onUpdated, tabs.onRemoved, permissions.onAdded, permissions.onRemoved])
-    listen(event, look, signal);
+  /** @type {WebExtEvent<() => void>[]} */
+  const events = [tabs.onActivated, tabs.onUpdated, tabs.onRemoved, permissions.onAdded, permissions.onRemoved];
+  for (const event of events) listen(event, look, signal);
   look();
 }
 
 /** @param {number} tabId */
-export function readTab(tabId) {
-  return snapshot(tabId).catch(() => {
+export async function readTab(tabId) {
+  const { page } = await snapshot(tabId).catch(() => {
     throw new Error("That page can’t be read. It may have been closed, or Firefox keeps add-ons out of it.");
   });
+  return page;
 }
 
 /**
@@ -67,14 +70,4 @@ async function readableTab() {
   // Nothing is read here. Only by trying does one learn of a PDF, an error page or a site that Firefox protects.
   const isOpenToUs = await inTab(id, () => true).catch(() => false);
   return isOpenToUs ? { id, title: title || url, url } : null;
-}
-
-/**
- * @param {WebExtEvent<(...args: any[]) => void>} event
- * @param {(...args: any[]) => void} listener
- * @param {AbortSignal} signal
- */
-function listen(event, listener, signal) {
-  event.addListener(listener);
-  signal.addEventListener("abort", () => event.removeListener(listener));
 }

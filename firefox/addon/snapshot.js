@@ -4,6 +4,7 @@
 const MAX_HTML_CHARS = 5_000_000;
 
 /** @typedef {{url: string, title: string, html: string}} Rendered */
+/** @typedef {{page: Rendered, textLength: number}} Snapshot */
 
 /**
  * @template Result
@@ -13,15 +14,14 @@ const MAX_HTML_CHARS = 5_000_000;
  * @returns {Promise<Result>}
  */
 export async function inTab(tabId, func, ...args) {
-  const injection = { target: { tabId }, func: /** @type {() => void} */ (func), args, injectImmediately: true };
-  const [top] = await browser.scripting.executeScript(injection);
+  const [top] = await browser.scripting.executeScript({ target: { tabId }, func, args, injectImmediately: true });
   if (!top || top.error) throw new Error("No script may run in that tab.");
-  return top.result;
+  return /** @type {Result} */ (top.result);
 }
 
 /**
  * @param {number} tabId
- * @returns {Promise<Rendered>}
+ * @returns {Promise<Snapshot>}
  */
 export const snapshot = (tabId) => inTab(tabId, serialise, MAX_HTML_CHARS);
 
@@ -37,6 +37,7 @@ function serialise(limit) {
   const FIELD = /^(textbox|searchbox|combobox|spinbutton)$/;
   const SECRET = /csrf|xsrf|token|nonce|session|secret/i;
   let html = "<!doctype html>";
+  let textLength = 0;
 
   /** @param {string} text */
   const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
@@ -59,9 +60,12 @@ function serialise(limit) {
   /** @param {Node} node */
   function write(node) {
     if (html.length >= limit) return;
+    if (node instanceof Text) textLength += node.data.trim().length;
     if (node instanceof Text) html += escaped(node.data);
     else if (node instanceof HTMLScriptElement && node.type === "application/ld+json")
       html += `<script type="${node.type}">${node.text.replaceAll("<", "\\u003c")}</script>`;
+    else if (node instanceof HTMLInputElement && node.type === "password" && node.checkVisibility())
+      html += '<input type="password">'; // By this Penny tells a login from the page that she asked for.
     else if (node instanceof Element && !isLeftOut(node)) writeElement(node);
   }
 
@@ -81,5 +85,5 @@ function serialise(limit) {
 
   write(document.documentElement);
   const title = document.title.slice(0, 500).toWellFormed();
-  return { url: location.href, title, html: html.slice(0, limit).toWellFormed() };
+  return { page: { url: location.href, title, html: html.slice(0, limit).toWellFormed() }, textLength };
 }

@@ -17,7 +17,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from tests.standins.server import StandIn
 
 ROOT = Path(__file__).parents[2]
-ADD_ON_UUID = "5f0e7f3c-6d5b-4a0c-9a57-0c1de6a1b001"
+ADD_ON_ID = "penny@penny-companion"
 WIDTHS = {"sidebar": (320, 720), "phone": (390, 780), "desktop": (1280, 800)}
 PROGRAM = shutil.which("firefox-esr") or shutil.which("firefox")
 DRIVER = shutil.which("geckodriver", path=f"{ROOT / '.venv/bin'}{os.pathsep}{os.environ['PATH']}")
@@ -138,6 +138,11 @@ class Firefox:
         assert "error" not in result, result["error"]
         return result.get("value")
 
+    def chrome(self, body, *arguments):
+        """`run` in Firefox's own window, where `addOn` is Firefox's record of ours."""
+        with self.driver.context("chrome"):
+            return self.run(f'const addOn = WebExtensionPolicy.getByID("{ADD_ON_ID}")?.extension; {body}', *arguments)
+
     def go(self, page):
         self.driver.execute_script("location.hash = arguments[0]", page)
 
@@ -196,7 +201,6 @@ def open_firefox():
             "network.captive-portal-service.enabled": False,
             "network.connectivity-service.enabled": False,
             "ui.prefersReducedMotion": 1,
-            "extensions.webextensions.uuids": f'{{"penny@penny-companion": "{ADD_ON_UUID}"}}',
         }
         for scheme in ("http", "ssl"):
             preferences |= {f"network.proxy.{scheme}": host, f"network.proxy.{scheme}_port": int(port)}
