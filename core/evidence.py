@@ -2,6 +2,7 @@
 
 from datetime import date
 from typing import Literal
+from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
 
@@ -10,10 +11,17 @@ PageKind = Literal["page", "snippet", "forecast", "image", "summary", "message",
 NO_WORDS = "📎"
 """The text of a message that is nothing but attachments. A file's name would put outside text in the owner's mouth."""
 _ATTACHMENT = "penny:attachment/"
+_FROM = "?from="
 
 
-def attachment_address(message_id: int, number: int) -> str:
-    return f"{_ATTACHMENT}{message_id}/{number}"
+def attachment_address(message_id: int, number: int, taken_from: str = "") -> str:
+    """The web address of a page that the owner sent is wrapped up in it, so that nothing takes it for one to fetch."""
+    return f"{_ATTACHMENT}{message_id}/{number}" + (f"{_FROM}{quote(taken_from, safe='')}" if taken_from else "")
+
+
+def shown_address(address: str) -> str:
+    """Where a reader finds it."""
+    return (address.startswith(_ATTACHMENT) and unquote(address.partition(_FROM)[2])) or address
 
 
 def carrier_of(address: str) -> int | None:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, PlainSerializer, TypeAdapter
 
 from core.errors import InputError, TooLargeError
-from core.evidence import PageKind
+from core.evidence import PageKind, shown_address
 
 MAX_MESSAGE_CHARS = 100_000
 
@@ -59,6 +59,9 @@ class Source(BaseModel, frozen=True):
     def label(self) -> str | None:
         """A caveat, where it is less than the page itself."""
         return _LABELS.get(self.kind)
+
+    def as_shown(self) -> "Source":
+        return self.model_copy(update={"url": shown_address(self.url)})
 
 
 class Answer(BaseModel, frozen=True):

@@ -8,6 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from core.channels import Attachment, Incoming, Ref
+from core.uploads import Upload
 from memory.database import Store, transaction
 from memory.schema import AttachmentRow, HandleRow, InboxRow, MessageRow, RunRow
 
@@ -84,4 +85,9 @@ class Handles(Store):
     @transaction
     def attachments(self, session: Session, message_id: int) -> list[Attachment]:
         rows = session.scalars(select(AttachmentRow).filter_by(message_id=message_id).order_by(AttachmentRow.id))
-        return [Attachment(row.kind, row.name, row.mime, row.size, row.reference) for row in rows]
+        return [_attachment(row) for row in rows]
+
+
+def _attachment(row: AttachmentRow) -> Attachment:
+    fields = row.kind, row.name, row.mime, row.size, row.reference
+    return Attachment(*fields) if row.content is None else Upload(*fields, row.content)

@@ -15,7 +15,7 @@ from memory.envelopes import Asked, enclose, route
 from memory.handles import arrived
 from memory.messages import as_message
 from memory.outbox import post
-from memory.schema import CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow, SandboxStep
+from memory.schema import AttachmentRow, CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow, SandboxStep
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,12 @@ class Inbox(Store):
         return run_id
 
     @transaction
+    def run_of(self, session: Session, channel: str, external_id: str) -> tuple[str | None, bool]:
+        """The run that answers a message, if that is stored, and whether it belongs to test mode."""
+        row = session.scalar(select(MessageRow).filter_by(channel=channel, external_id=external_id))
+        return (row.run_id, bool(row.sandbox)) if row else (None, False)
+
+    @transaction
     def waiting(self, session: Session) -> list[Waiting]:
         """Oldest first."""
         rows = session.execute(select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id))
@@ -111,6 +117,7 @@ class Inbox(Store):
         """One transaction stores the reply and takes the message out of the inbox, so it is answered exactly once."""
         if not session.execute(delete(InboxRow).filter_by(message_id=message.id).returning(InboxRow.message_id)).all():
             return
+        session.execute(update(AttachmentRow).filter_by(message_id=message.id).values(content=None))
         cancelled = result.outcome == "cancelled"
         row = post(
             session,

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import func, select, tuple_
+from sqlalchemy import Select, false, func, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from core.messages import Message, Role
 from memory.database import Store, transaction
 from memory.marks import WINDOW_START
 from memory.schema import MarkRow, MessageKind, MessageRow
+from memory.transcript import Entry, entries
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,14 @@ def as_message(row: MessageRow) -> Message:
     return Message.model_validate(dict(message) | row.enclosed) if row.enclosed else message
 
 
+def _newest_first(session: Session, before: int | None) -> Select[Any]:
+    query = select(MessageRow).filter_by(sandbox=None).order_by(MessageRow.time.desc(), MessageRow.id.desc())
+    if before is None:
+        return query
+    last = session.get(MessageRow, before)
+    return query.where(tuple_(MessageRow.time, MessageRow.id) < (last.time, last.id) if last else false())
+
+
 class Messages(Store):
     @transaction
     def page(
@@ -42,17 +52,16 @@ class Messages(Store):
         channel: str | None = None,
     ) -> list[Message]:
         """Newest first. `before` is the id of the last message on the page before."""
-        query = select(MessageRow).order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(limit).offset(offset)
-        query = query.where(MessageRow.sandbox.is_(None))
-        if before is not None:
-            if (last := session.get(MessageRow, before)) is None:
-                return []
-            query = query.where(tuple_(MessageRow.time, MessageRow.id) < (last.time, last.id))
+        query = _newest_first(session, before).limit(limit).offset(offset)
         if role:
             query = query.where(MessageRow.role == role)
         if channel:
             query = query.where(MessageRow.channel == channel)
         return [as_message(row) for row in session.scalars(query)]
+
+    @transaction
+    def transcript(self, session: Session, limit: int, before: int | None) -> list[Entry]:
+        return entries(session, session.scalars(_newest_first(session, before).limit(limit)).all())
 
     @transaction
     def exchanges(self, session: Session, limit: int, *, private: bool) -> list[Exchange]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
@@ -11,7 +12,7 @@ from core.channels import Incoming
 from core.errors import PennyError, StorageError
 from core.logs import log_path
 from core.markup import escape
-from core.messages import Accepted, Answer, Event, Failed, Message, Replied
+from core.messages import Accepted, Answer, Draft, Event, Failed, Message, Replied, Status
 from core.records import current_run
 from memory.checkpoints import Checkpoints
 from memory.inbox import Result, Waiting
@@ -36,6 +37,15 @@ _STOPPING = Failed(
 )
 
 
+@dataclass
+class Progress:
+    """How far the running turn has got, for whoever looks in late."""
+
+    message: Waiting
+    status: str = ""
+    draft: str = ""
+
+
 class Turns:
     def __init__(self, services: Services, responder: Responder, sandbox: Sandbox, checkpoints: Checkpoints) -> None:
         self._services = services
@@ -51,6 +61,8 @@ class Turns:
         self._cancelled: set[str] = set()
         self._working = asyncio.Lock()
         self._pauses = 0
+        self._resumers: list[Callable[[], None]] = []
+        self.progress: Progress | None = None
         self.dismissed = asyncio.Event()
         self._pruned: date | None = None
 
@@ -107,6 +119,15 @@ class Turns:
         finally:
             self._watchers.remove(watcher)
 
+    @contextmanager
+    def after_pauses(self, listener: Callable[[], None]) -> Iterator[None]:
+        """Only forgetting pauses her, so any message may be gone by then."""
+        self._resumers.append(listener)
+        try:
+            yield
+        finally:
+            self._resumers.remove(listener)
+
     async def undelivered(self, channel: str, wait: float) -> list[Message]:
         with suppress(TimeoutError):
             async with asyncio.timeout(wait):
@@ -128,6 +149,8 @@ class Turns:
                 yield
         finally:
             self._pauses -= 1
+            for listener in self._resumers:
+                listener()
         for run_id in set(self._followers.values()):
             if not await self._is_waiting(run_id):
                 self._publish(run_id, await self._ending(run_id))
@@ -167,6 +190,7 @@ class Turns:
             return _GIVEN_UP
         if self._pauses:
             return None
+        self.progress = Progress(message)
         for watcher in self._watchers:
             watcher(message, Accepted(run_id=message.run_id))
         turn = self._running[message.run_id] = asyncio.create_task(self._respond(message))
@@ -174,6 +198,7 @@ class Turns:
             await asyncio.wait([turn])
         finally:
             del self._running[message.run_id]
+            self.progress = None
             if turn.cancel():  # She is stopping. The checkpoint stays, and the next start goes on from it.
                 await asyncio.wait([turn])
         if turn.cancelled():
@@ -229,6 +254,10 @@ class Turns:
             self._pruned = today
 
     def _tell(self, message: Waiting, event: Event) -> None:
+        if self.progress and isinstance(event, Status):
+            self.progress.status = event.text
+        elif self.progress and isinstance(event, Draft):
+            self.progress.draft = event.text
         self._publish(message.run_id, event)
         for watcher in self._watchers:
             watcher(message, event)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from channels.markup import parser
 from channels.markup.runs import cleaned
 from channels.markup.tables import find_table
+from core.markup import uncited
 from core.text import sentences
 
 Tag = Literal[
@@ -28,6 +29,7 @@ class Element(BaseModel):
 Node = Element | str
 
 _CONTAINERS: dict[str, Tag] = {"ul": "ul", "ol": "ol", "li": "li", "blockquote": "blockquote"}
+_SPACED = {*_CONTAINERS, "table", "tr"}
 _STYLES: dict[str, Tag] = {"strong": "strong", "em": "em", "s": "s"}
 _CITATION = re.compile(r" ?\[(\d{1,2})\]")
 _UNCONFIRMED = ["(unconfirmed)"]
@@ -56,11 +58,16 @@ def prose(markdown: str) -> list[Node]:
     return root.children
 
 
+def gist(markdown: str) -> str:
+    """Its words alone, on one line."""
+    return " ".join(uncited(" ".join(map(plain, prose(markdown)))).split())
+
+
 def plain(node: Node) -> str:
     """The words that it shows."""
     if isinstance(node, str):
         return node
-    return "\n" if node.tag == "br" else "".join(map(plain, node.children))
+    return "\n" if node.tag == "br" else (" " * (node.tag in _SPACED)).join(map(plain, node.children))
 
 
 def _paragraph(markdown: str) -> Iterator[Element]:

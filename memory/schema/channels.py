@@ -46,7 +46,7 @@ class MarkRow(Row):
 
 
 class AttachmentRow(Row):
-    """A file that came with a message. Its bytes stay with the service."""
+    """A file that came with a message. A chat service keeps the bytes of its own."""
 
     __tablename__ = "attachments"
 
@@ -57,3 +57,5 @@ class AttachmentRow(Row):
     mime: Mapped[str]
     size: Mapped[int | None]
     reference: Mapped[str]
+    content: Mapped[bytes | None] = mapped_column(deferred=True)
+    """What a browser sent, until the message is answered."""

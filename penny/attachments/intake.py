@@ -10,6 +10,7 @@ from core.evidence import NO_WORDS, Page, attachment_address
 from core.markup import escape
 from core.messages import Answer, Event, Status
 from core.text import shorten
+from core.uploads import Upload
 from memory.inbox import Result, Waiting
 from nodes.services import Services
 from penny.attachments.opening import File, check_size, open_file
@@ -60,7 +61,7 @@ class Intake:
         # What is spoken comes first, since it may be the question about the rest.
         in_order = sorted(attachments, key=lambda attachment: attachment.kind != "voice")
         for number, attachment in enumerate(in_order[:MAX_ATTACHMENTS], 1):
-            address = attachment_address(message.id, number)
+            address = attachment_address(message.id, number, _taken_from(attachment))
             try:
                 page = kept.get(address) or await self._take(unpacked, attachment, address, emit)
             except (InputError, ModelError, ChannelError) as error:
@@ -84,7 +85,7 @@ class Intake:
         content = await self._download(message.channel, attachment)
         opened = await open_file(
             self._services,
-            File(content, attachment.name, attachment.mime, spoken=attachment.kind == "voice"),
+            File(content, attachment.name, attachment.mime, attachment.kind == "voice", _taken_from(attachment)),
             question=words.replace(NO_WORDS, "").strip(),
             private=message.kind == "private",
             announce=lambda text: emit(Status(text=text, stage="reading")),
@@ -100,6 +101,8 @@ class Intake:
         return page
 
     async def _download(self, channel: str, attachment: Attachment) -> bytes:
+        if isinstance(attachment, Upload):
+            return attachment.content
         if not (line := self._lines.get(channel)):
             raise ChannelError(f"I can't fetch files from {channel.title()} now. Send it again once that is set up.")
         failures = 0
@@ -124,6 +127,10 @@ def with_speech(message: Waiting, said: str) -> Waiting:
         raise InputError(_SPOKEN_FORGET)
     text = f"/private {words}" if command else words
     return replace(message, text=text, kind=kind_of(text))
+
+
+def _taken_from(attachment: Attachment) -> str:
+    return attachment.reference if isinstance(attachment, Upload) else ""
 
 
 def _name(attachment: Attachment) -> str:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from core.channels import MAX_ATTACHMENT_BYTES
-from core.errors import InputError, TooLargeError
+from core.errors import FetchError, InputError, TooLargeError
 from core.evidence import PageKind
+from core.uploads import PAGE
 from nodes.services import Services
 from tools.plain import visible
 from tools.reading import kinds
-from tools.reading.files import as_jpeg, text_of
-from tools.reading.reader import MAX_EXTRACTION_SECONDS
+from tools.reading.files import Extract, as_jpeg, text_of
+from tools.reading.reader import MAX_EXTRACTION_SECONDS, extract_html
 from tools.threads import detached
 from tools.transcription import Transcriber
 
@@ -24,6 +25,8 @@ class File:
     mime: str
     spoken: bool = False
     """The owner recorded it as their message. Any other recording is outside text."""
+    url: str = ""
+    """Where the owner's browser had it open."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,17 @@ async def open_file(
     announce("Reading…")
     try:
         async with asyncio.timeout(MAX_EXTRACTION_SECONDS):
-            return Opened("document", *await detached(partial(text_of, content, file.name, file.mime)))
+            return Opened("document", *await detached(partial(_text_of, file)))
     except TimeoutError:
         raise InputError(
             f"It is too intricate to read in {MAX_EXTRACTION_SECONDS} s. Paste the part that matters."
         ) from None
+
+
+def _text_of(file: File) -> Extract:
+    if file.mime != PAGE:
+        return text_of(file.content, file.name, file.mime)
+    try:
+        return Extract(extract_html(file.content, file.url, "utf-8").content)
+    except FetchError:
+        raise InputError("I found no text on it. Select the part that matters, and right-click to ask.") from None
