@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, aliased
 
+from core.errors import InputError
 from memory.database import Store, transaction
 from memory.schema import FactKind, FactRow, MessageRow
 
@@ -74,3 +75,16 @@ class Facts(Store):
         if session.scalar(select(FactRow.id).filter_by(id=kept_id, ended=None)):
             repeats = update(FactRow).filter_by(ended=None).where(FactRow.id.in_(others))
             session.execute(repeats.values(ended=self.clock.now(), superseded_by=kept_id))
+
+    @transaction
+    def supersede(self, session: Session, old_id: int, fact: FactRow) -> None:
+        old = session.scalar(select(FactRow).filter_by(id=old_id, ended=None))
+        if not old:
+            raise InputError("That no longer holds, so there is nothing to correct. Correct what replaced it.")
+        # Only its message makes a fact private, and the correction must stay as private as it was.
+        fact.message_id = session.scalar(select(MessageRow.id).filter_by(id=old.message_id, kind="private"))
+        enter(session, Entry(fact, [old_id]))
+
+    @transaction
+    def close(self, session: Session, thread_id: int, *, closed: bool) -> None:
+        session.execute(update(FactRow).filter_by(id=thread_id).values(ended=self.clock.now() if closed else None))

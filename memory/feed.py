@@ -1,5 +1,6 @@
 """Her thoughts as the feed shows them. No query but a search grows with their number."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 from uuid import uuid4
@@ -27,6 +28,7 @@ _SHELVES = {"new": text(IS_NEW), "archive": text(f"NOT ({IS_NEW})"), "all": text
 _PICTURED: ColumnElement[bool] = ThoughtRow.image.like("data:%") | exists().where(
     ImageRow.url == ThoughtRow.image, ImageRow.width >= _NARROWEST
 )
+_ITEMS = select(ThoughtRow, _PICTURED).options(defer(ThoughtRow.image), defer(ThoughtRow.reflection))
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,16 @@ class Feed(Store):
     def page(self, session: Session, shelf: Shelf, limit: int, *, before: int | None, words: str) -> list[Item]:
         """Newest first. `before` is the id of the last thought on the page before."""
         matching = holding(session, words, ThoughtRow.title, ThoughtRow.text, ThoughtRow.seed)
-        query = select(ThoughtRow, _PICTURED).options(defer(ThoughtRow.image), defer(ThoughtRow.reflection))
-        query = query.where(_SHELVES[shelf], matching).order_by(ThoughtRow.time.desc(), ThoughtRow.id.desc())
+        query = _ITEMS.where(_SHELVES[shelf], matching).order_by(ThoughtRow.time.desc(), ThoughtRow.id.desc())
         if before is not None:
             last = found(session, before)
             query = query.where(tuple_(ThoughtRow.time, ThoughtRow.id) < (last.time, last.id))
         return [Item(thought, bool(pictured)) for thought, pictured in session.execute(query.limit(limit))]
+
+    @transaction
+    def items(self, session: Session, ids: Collection[int]) -> list[Item]:
+        rows = session.execute(_ITEMS.where(ThoughtRow.id.in_(ids)))
+        return [Item(thought, bool(pictured)) for thought, pictured in rows]
 
     @transaction
     def item(self, session: Session, thought_id: int) -> Item:

@@ -48,11 +48,16 @@ class Knowledge(Store):
         session.execute(update(PageRow).where(PageRow.id.in_(page_ids)).values(digested=True))
         if not summary:
             return False
-        row = row or KnowledgeRow(origin="web", url=url)
-        row.title, row.summary, row.time = latest.title, summary, latest.time
+        row = row or KnowledgeRow(url=url)
+        row.origin, row.title, row.summary, row.time = "web", latest.title, summary, latest.time
         session.add(row)
         session.flush()
         asked = select(RunRow.message_id).join(PageRow).where(PageRow.id.in_(page_ids)).distinct()
         for message_id in filter(None, session.scalars(asked).all()):
             session.merge(ReadingRow(knowledge_id=row.id, message_id=message_id))
         return True
+
+    @transaction
+    def correct(self, session: Session, knowledge_id: int, summary: str) -> None:
+        """The summary is the owner's until the page is read again."""
+        session.execute(update(KnowledgeRow).filter_by(id=knowledge_id).values(summary=summary, origin="owner"))

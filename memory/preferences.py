@@ -1,7 +1,7 @@
 """Likes and dislikes, and the messages that showed them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import delete, func, or_, select, update
@@ -97,17 +97,29 @@ class Preferences(Store):
     @transaction
     def merge(self, session: Session, kept_id: int, others: Collection[int]) -> None:
         """The mentions and thoughts of the others go over to the one that is kept."""
-        if not (kept := session.get(PreferenceRow, kept_id)):
-            return
-        for other in session.scalars(select(PreferenceRow).where(PreferenceRow.id.in_(others))).all():
-            kept.mentions += other.mentions
-            for message_id in session.scalars(select(MentionRow.message_id).filter_by(preference_id=other.id)).all():
-                if session.get(MentionRow, (kept.id, message_id)):
-                    kept.mentions -= 1
-                else:
-                    session.add(MentionRow(preference_id=kept.id, message_id=message_id))
-            kept.time = max(kept.time, other.time)
-            if other.origin == "owner":
-                kept.origin = "owner"
-            session.execute(update(ThoughtRow).filter_by(preference_id=other.id).values(preference_id=kept.id))
-            session.delete(other)
+        if kept := session.get(PreferenceRow, kept_id):
+            _absorb(session, kept, others)
+
+    @transaction
+    def correct(self, session: Session, old_id: int, opinion: Opinion) -> PreferenceRow | None:
+        """New words keep its mentions and thoughts. A change of heart replaces it, as a spoken one does."""
+        row = mention(session, replace(opinion, matches=[old_id, *opinion.matches]))
+        if row and row.id == old_id:
+            row.topic = opinion.topic
+            _absorb(session, row, opinion.matches)
+        return row
+
+
+def _absorb(session: Session, kept: PreferenceRow, others: Collection[int]) -> None:
+    for other in session.scalars(select(PreferenceRow).where(PreferenceRow.id.in_(others))).all():
+        kept.mentions += other.mentions
+        for message_id in session.scalars(select(MentionRow.message_id).filter_by(preference_id=other.id)).all():
+            if session.get(MentionRow, (kept.id, message_id)):
+                kept.mentions -= 1
+            else:
+                session.add(MentionRow(preference_id=kept.id, message_id=message_id))
+        kept.time = max(kept.time, other.time)
+        if other.origin == "owner":
+            kept.origin = "owner"
+        session.execute(update(ThoughtRow).filter_by(preference_id=other.id).values(preference_id=kept.id))
+        session.delete(other)

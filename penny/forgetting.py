@@ -3,9 +3,9 @@
 import asyncio
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import Protocol
 
 from pydantic import BaseModel
@@ -13,13 +13,25 @@ from pydantic import BaseModel
 from core.errors import InputError
 from core.logs import drop_lines
 from core.markup import escape
-from core.messages import Answer, checked_text
+from core.messages import Answer, Time, checked_text
 from core.text import shorten
 from memory.checkpoints import Checkpoints
-from memory.forgetting import Doomed, Eraser, Needle
-from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow, ProfileRow, Row, ScheduleRow, ThoughtRow
+from memory.forgetting import Doomed, Eraser, Needle, Phrases, Sought
+from memory.schema import (
+    DomainRow,
+    FactRow,
+    KnowledgeRow,
+    MessageRow,
+    PreferenceRow,
+    ProfileRow,
+    Row,
+    ScheduleRow,
+    ThoughtRow,
+)
+from memory.shelves import Learned, Shelves
 from nodes.services import Services
 from penny.home import SNAPSHOTS
+from tools.web import normalise, urls_in
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 _SHOWN = 8
@@ -30,11 +42,32 @@ _KINDS: dict[type[Row], str] = {
     KnowledgeRow: "Page summaries",
     ThoughtRow: "Thoughts",
     ScheduleRow: "Schedules and reminders",
+    DomainRow: "Allowed and blocked sites",
     ProfileRow: "Your profile",
 }
 _NOTHING = "Nothing that I keep matches that."
 _ERASED = "Erased, with all that was derived from it. Backups and exports that you made earlier still hold it."
 _YES = re.compile(r"(?:^|\s)(?:--|—)yes(?:\s|$)")
+
+
+_Named = Mapping[type[Row], set[int]]
+
+
+class Example(BaseModel):
+    time: Time | None
+    text: str
+
+
+class Group(BaseModel):
+    title: str
+    count: int
+    examples: list[Example] = []
+
+
+class Loss(BaseModel):
+    """All that goes, kind by kind."""
+
+    groups: list[Group]
 
 
 class Forgotten(BaseModel):
@@ -52,7 +85,7 @@ class Worker(Protocol):
 class Scratch(Protocol):
     """Test mode's words. They are not worth sorting through, so forgetting anything clears them all."""
 
-    async def matches(self, needle: Needle) -> int: ...
+    async def matches(self, needle: Sought) -> int: ...
 
     async def clear(self) -> None: ...
 
@@ -69,10 +102,20 @@ class Forgetter:
         self._asked: dict[str, tuple[str, datetime]] = {}
 
     async def forget(self, text: str, *, erase: bool) -> Forgotten:
-        needle = Needle(checked_text(text))
-        if erase:
-            return await asyncio.shield(self._erase(needle))
-        return await self._listed(await self._eraser.find(needle), needle)
+        loss = await self._forget(Needle(checked_text(text)), {}, erase=erase)
+        zone = self._services.local_time(await self._services.memory.profile.get()).tzinfo
+        return Forgotten(
+            count=sum(group.count for group in loss.groups),
+            text="\n\n".join(_listed(group, zone) for group in loss.groups) or _NOTHING,
+            outcome=(_ERASED if loss.groups else _NOTHING) if erase else None,
+        )
+
+    async def forget_learned(self, row: Learned, *, erase: bool) -> Loss:
+        """One entry of her memory, with the messages that it was drawn from and all else that holds its words."""
+        named: dict[type[Row], set[int]] = {type(row): {row.id}}
+        if not isinstance(row, KnowledgeRow):
+            named[MessageRow] = await Shelves(self._services.memory.database, self._services.clock).said_in(row)
+        return await self._forget(_sought(row), named, erase=erase)
 
     async def command(self, channel: str, typed: str) -> Answer:
         """`/forget TEXT` shows the matches, and `/forget yes` on the same channel then erases them."""
@@ -96,14 +139,19 @@ class Forgetter:
             return Answer(text=f"{escape(found.text)}\n\nSend `/forget yes` to erase all of that for good.")
         return Answer(text=escape(found.outcome or found.text))
 
-    async def _erase(self, needle: Needle) -> Forgotten:
+    async def _forget(self, needle: Sought, named: _Named, *, erase: bool) -> Loss:
+        if erase:
+            return await asyncio.shield(self._erase(needle, named))
+        return await self._loss(await self._eraser.find(needle, named), needle)
+
+    async def _erase(self, needle: Sought, named: _Named) -> Loss:
         # Whatever is under way may have the text in hand. It is stopped, and starts over without it.
         async with AsyncExitStack() as pauses:
             for worker in self._workers:
                 await pauses.enter_async_context(worker.paused())
             async with self._services.indexes.purging():
-                doomed = await self._eraser.find(needle)
-                found = await self._listed(doomed, needle)
+                doomed = await self._eraser.find(needle, named)
+                loss = await self._loss(doomed, needle)
                 if doomed:
                     await self._eraser.erase(doomed)
             # Even with no match: an earlier request may have been cut short after its rows were gone.
@@ -113,21 +161,50 @@ class Forgetter:
             await asyncio.to_thread(drop_lines, self._services.settings, needle.is_in)
             await asyncio.to_thread(shutil.rmtree, self._services.settings.penny_home / SNAPSHOTS, ignore_errors=True)
             await self._services.memory.database.scour()
-        return found.model_copy(update={"outcome": _ERASED if found.count else _NOTHING})
+        return loss
 
-    async def _listed(self, doomed: Doomed, needle: Needle) -> Forgotten:
-        zone = self._services.local_time(await self._services.memory.profile.get()).tzinfo
-        sections = []
+    async def _loss(self, doomed: Doomed, needle: Sought) -> Loss:
+        groups = []
         for table, title in _KINDS.items():
             if count := len(doomed.rows[table]):
-                lines = [
-                    f"- {f'{time.astimezone(zone):%d %b %Y}: ' if time else ''}{shorten(' '.join(text.split()), 140)}"
-                    for time, text in await self._eraser.shown(table, doomed, _SHOWN)
-                ]
-                more = [f"- and {count - _SHOWN:,} more"] * (count > _SHOWN)
-                sections.append("\n".join([f"{title} ({count:,}):", *lines, *more]))
+                newest = await self._eraser.shown(table, doomed, _SHOWN)
+                examples = [Example(time=time, text=shorten(" ".join(text.split()), 140)) for time, text in newest]
+                groups.append(Group(title=title, count=count, examples=examples))
         if records := sum(len(rows) for table, rows in doomed.rows.items() if table not in _KINDS):
-            sections.append(f"Entries in the run log and the ledger: {records:,}")
+            groups.append(Group(title="Entries in the run log and the ledger", count=records))
         if in_test := await self._sandbox.matches(needle) if self._sandbox else 0:
-            sections.append(f"Entries in test mode, whose whole memory goes: {in_test:,}")
-        return Forgotten(count=len(doomed) + in_test, text="\n\n".join(sections) or _NOTHING)
+            groups.append(Group(title="Entries in test mode, whose whole memory goes", count=in_test))
+        return Loss(groups=groups)
+
+
+def _listed(group: Group, zone: tzinfo | None) -> str:
+    if not group.examples:
+        return f"{group.title}: {group.count:,}"
+    lines = [
+        f"- {f'{each.time.astimezone(zone):%d %b %Y}: ' if each.time else ''}{each.text}" for each in group.examples
+    ]
+    more = [f"- and {group.count - _SHOWN:,} more"] * (group.count > _SHOWN)
+    return "\n".join([f"{group.title} ({group.count:,}):", *lines, *more])
+
+
+class _SummedUp:
+    """A page's summary, and whatever names that page. As words, its address would match its whole site."""
+
+    def __init__(self, page: KnowledgeRow) -> None:
+        self._summary, self._url = Phrases(page.summary), normalise(page.url)
+
+    def is_in(self, text: str) -> bool:
+        return self._summary.is_in(text) or any(normalise(url) == self._url for url in urls_in(text))
+
+
+def _sought(row: Learned) -> Sought:
+    match row:
+        case KnowledgeRow():
+            return _SummedUp(row)
+        case FactRow():
+            return Phrases(row.text, row.quote)
+        case PreferenceRow():
+            try:
+                return Needle(row.topic)
+            except InputError:  # "It" and "The Who" have no word that sets them apart.
+                return Phrases(row.topic) if " " in row.topic else Phrases()

@@ -1,6 +1,7 @@
 """What counts as a match."""
 
 import re
+from typing import Protocol
 
 from core.errors import InputError, TooLargeError
 from core.text import STOP_WORDS, fold, sentences
@@ -14,7 +15,28 @@ _LEAD_IN = re.compile(
 )
 _INSIDE_NUMBER = re.compile(r"(?<=\d)[ ,.'-](?=\d)")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_WORD = re.compile(r"[^\W_]+")
+_APART = r" \g<0> "
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+class Sought(Protocol):
+    def is_in(self, text: str) -> bool: ...
+
+
+class Phrases:
+    """Matches any of these, word for word. To forget "I have a dog" is not to forget the neighbour's."""
+
+    def __init__(self, *phrases: str) -> None:
+        self._phrases = [spaced for phrase in phrases if (spaced := _spaced(phrase)).strip()]
+        self._longest = [max(phrase.split(), key=len) for phrase in self._phrases]
+
+    def is_in(self, text: str) -> bool:
+        folded = fold(text)
+        if not any(word in folded for word in self._longest):  # Most rows end here.
+            return False
+        spaced = _spaced(text)
+        return any(phrase in spaced for phrase in self._phrases)
 
 
 class Needle:
@@ -43,6 +65,11 @@ class Needle:
         if self._anywhere and self._phrase in " ".join(folded.split()):
             return True
         return any(self._words <= _words_of(fold(sentence)) for sentence in sentences(text))
+
+
+def _spaced(text: str) -> str:
+    """Its words, each between spaces. In scripts that have none, every sign counts as a word."""
+    return f" {' '.join(_WORD.findall(_UNSPACED.sub(_APART, fold(text))))} "
 
 
 def _words_of(text: str) -> set[str]:

@@ -1,7 +1,7 @@
 """The rows that match, the rows that were derived from them, and their deletion."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -10,11 +10,12 @@ from sqlalchemy import ColumnElement, Select, SQLColumnExpression, delete, func,
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
-from memory.forgetting.needle import Needle
+from memory.forgetting.needle import Sought
 from memory.images import drop_unused
 from memory.schema import (
     AttachmentRow,
     CitationRow,
+    DomainRow,
     FactRow,
     KnowledgeRow,
     LedgerRow,
@@ -46,6 +47,7 @@ SEARCHED: dict[type[Row], tuple[str, ...]] = {
     ScheduleRow: ("task",),
     AttachmentRow: ("name", "reference"),
     ProfileRow: ("name", "location"),
+    DomainRow: ("domain",),
     PageRow: ("text", "structured", "title", "url", "image"),
     ImageRow: ("url",),
     RunRow: ("trace",),
@@ -53,6 +55,7 @@ SEARCHED: dict[type[Row], tuple[str, ...]] = {
     LedgerRow: ("sent", "host"),
 }
 """Every table that holds words, with the columns that do. A test makes sure that no table is missing."""
+_DELETED = (DomainRow, ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow)
 
 
 @dataclass
@@ -66,10 +69,14 @@ class Doomed:
 
 
 class Eraser(Store):
-    async def find(self, needle: Needle) -> Doomed:
-        """Reads every row, since an index can be behind. Short transactions leave room for other work."""
+    async def find(self, needle: Sought, named: Mapping[type[Row], set[int]] | None = None) -> Doomed:
+        """Reads every row, since an index can be behind. Short transactions leave room for other work.
+
+        The `named` rows go whether they match or not.
+        """
         doomed = Doomed()
         for table in SEARCHED:
+            doomed.rows[table] |= (named or {}).get(table, set())
             after: int | None = 0
             while after is not None:
                 after = await self._scan(table, needle, after, doomed.rows[table])
@@ -106,12 +113,12 @@ class Eraser(Store):
         session.execute(update(RunRow).where(_among(_ROWID, doomed.rows[RunRow])).values(trace={}))
         if doomed.rows[ProfileRow]:
             session.execute(update(ProfileRow).values(name=None, location=None, zone=None))
-        for table in (ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow):
+        for table in _DELETED:
             session.execute(delete(table).where(_among(_ROWID, doomed.rows[table])))
         drop_unused(session)
 
     @transaction
-    def _scan(self, session: Session, table: type[Row], needle: Needle, after: int, found: set[int]) -> int | None:
+    def _scan(self, session: Session, table: type[Row], needle: Sought, after: int, found: set[int]) -> int | None:
         columns = [getattr(table, name) for name in SEARCHED[table]]
         size = _BATCH // 25 if table in (PageRow, ModelCallRow) else _BATCH
         rows = session.execute(select(_ROWID, *columns).where(after < _ROWID).order_by(_ROWID).limit(size)).all()

@@ -12,8 +12,8 @@ from memory.schema.learned import Valence
 SeedKind = Literal["like", "question", "free", "asked", "private"]
 """A like, an earlier web question, free exploration, `/think`, or a private matter that the owner opened to her."""
 
-IS_NEW = "shared_in IS NULL AND shared IS NULL AND withdrawn IS NULL"
-"""A thought that waits to be sent or read, in SQL."""
+IS_NEW = "coalesce(shared_in, shared, withdrawn) IS NULL"
+"""A thought that waits to be sent or read. As three tests, it would lead SQLite to the index on `shared_in`."""
 
 
 class ThoughtRow(Row):

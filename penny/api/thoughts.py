@@ -19,6 +19,7 @@ from tools.web import host_of, is_web_url
 router = APIRouter()
 
 _EXCERPT_CHARS = 360
+_Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 async def _feed(penny: ThePenny) -> Feed:
@@ -93,7 +94,7 @@ class Whole(Card):
 
 
 class Seen(BaseModel):
-    up_to: Annotated[int, Field(ge=0, lt=2**63)]
+    up_to: _Id
     """The highest id that the page has shown."""
 
 
@@ -148,6 +149,13 @@ async def cards(
     found = await feed.page(shelf, limit + 1, before=before, words=q)
     page = await asyncio.to_thread(lambda: [Card.of(item) for item in found[:limit]])
     return Cards(cards=page, next=page[-1].id if len(found) > limit else None)
+
+
+@router.get("/thoughts/cards")
+async def named_cards(feed: TheFeed, ids: Annotated[list[_Id], Query(alias="id", max_length=200)]) -> Cards:
+    """Those of them that still exist."""
+    found = await feed.items(ids)
+    return Cards(cards=await asyncio.to_thread(lambda: list(map(Card.of, found))), next=None)
 
 
 @router.post("/thoughts/read", status_code=204)

@@ -7,9 +7,9 @@ import threading
 import pytest
 from sqlalchemy import JSON, String
 
-from memory.forgetting import Needle
+from memory.forgetting import Needle, Phrases
 from memory.forgetting.store import SEARCHED
-from memory.schema import Row
+from memory.schema import DomainRow, Row
 from tests.daemon import eventually
 from tests.household import is_plan, plan
 
@@ -36,6 +36,8 @@ async def test_it_goes_from_every_file_with_all_that_was_derived_and_the_rest_st
     await penny.say(f"/remember I collect {SECRET}")
     await penny.say(f"/like {SECRET} rings")
     await penny.say(f"/private I keep my {SECRET} under the stairs")
+    site = DomainRow(domain=f"{SECRET}.example", permission="allowed", time=penny.clock.now())
+    await penny.memory.database.run(lambda session: session.add(site))
     for _ in range(30):
         await penny.say("hello")
     await penny.api.post("/api/run/history")
@@ -147,6 +149,11 @@ def test_what_matches(needle, text, matches):
     assert Needle(needle).is_in(text) is matches
 
 
+def test_a_remembered_sentence_matches_only_word_for_word():
+    texts = ["Yes: i HAVE a dog!", "I have a dogma", "A dog is what I have", "今、私は東京に住む。"]
+    assert list(filter(Phrases("I have a dog", "東京に住む", "?").is_in, texts)) == [texts[0], texts[3]]
+
+
 def test_every_column_that_can_hold_words_is_searched():
     wordless = {"id", "run_id", "channel", "role", "origin", "kind", "valence", "graph", "outcome", "purpose", "model"}
     wordless |= {"zone", "emoji", "parameters.name", "parameters.value", "messages.external_id", "thoughts.seed_kind"}
@@ -159,6 +166,7 @@ def test_every_column_that_can_hold_words_is_searched():
         "marks.value",
     }
     wordless |= {"handles.external_id", "handles.address", "devices.name", "devices.digest"}
+    wordless |= {"domains.permission", "runs.steps"}
     wordless |= {"messages.sandbox", "messages.enclosed"}  # Forgetting empties every envelope: see test_sandbox.py.
     searched = {f"{table.__tablename__}.{name}" for table, names in SEARCHED.items() for name in names}
     columns = [column for table in Row.metadata.tables.values() for column in table.columns]

@@ -1,6 +1,7 @@
 """A page's picture, drawn afresh. Only its pixels carry over, so nothing that hid in the file does."""
 
 import io
+import struct
 from typing import NamedTuple
 
 MAX_BYTES = 5_000_000
@@ -28,7 +29,7 @@ def thumbnail(content: bytes) -> Thumbnail:
             is_drawing = image.format in ("PNG", "GIF")
             image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
             upright = ImageOps.exif_transpose(image).convert("RGBA")
-    except Exception:  # Pillow's decoders fail on damaged files with errors of every kind.
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error, Image.DecompressionBombError):
         return Thumbnail()
     paper = Image.new("RGB", upright.size, "white")
     paper.paste(upright, mask=upright)

@@ -6,7 +6,7 @@ from alembic import op
 revision = "0010"
 down_revision = "0009"
 
-_NEW = "shared_in IS NULL AND shared IS NULL AND withdrawn IS NULL"
+_NEW = "coalesce(shared_in, shared, withdrawn) IS NULL"
 
 
 def upgrade() -> None:
@@ -16,8 +16,9 @@ def upgrade() -> None:
     op.create_table(
         "images",
         sa.Column("id", sa.Integer(), primary_key=True),
-        sa.Column("url", sa.String(), nullable=False, unique=True),
+        sa.Column("url", sa.String(), nullable=False),
         sa.Column("time", sa.DateTime(), nullable=False),
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.UniqueConstraint("url", name="uq_images_url"),
     )
