@@ -12,12 +12,12 @@ _limits: ContextVar[tuple[asyncio.Timeout, ...]] = ContextVar("limits", default=
 
 
 @asynccontextmanager
-async def time_limit(seconds: float) -> AsyncIterator[None]:
+async def time_limit(seconds: float) -> AsyncIterator[asyncio.Timeout]:
     """Like `asyncio.timeout`, but time spent in `limits_paused` does not count."""
     async with asyncio.timeout(seconds) as limit:
         token = _limits.set((*_limits.get(), limit))
         try:
-            yield
+            yield limit
         finally:
             _limits.reset(token)
 

@@ -16,7 +16,8 @@ THEN = datetime(2026, 3, 1, 10, 0, 0, 123456, tzinfo=UTC)
 SOURCE = Source(n=1, url="https://a.example/", title="A", quotes=["It is tall."], date=THEN.date())
 OLD = {"id": "D1:3", "time": "2023-05-08T13:56:00+00:00", "role": "user", "text": "Olá\u2028all", "speaker": "Zoë"}
 ABOUT_THE_MACHINE = {"inbox", "outbox", "runs", "model_calls", "pages", "ledger"}
-ABOUT_THE_MACHINE |= {"mute", "rechecks", "sandboxed", "notices", "seedings"}
+ABOUT_THE_MACHINE |= {"mute", "rechecks", "sandboxed", "notices", "seedings", "devices", "images"}
+ABOUT_THE_MACHINE |= {"handles", "deliveries", "marks", "attachments"}
 SOON = datetime(2026, 9, 1, 8, 0, tzinfo=UTC)
 TABLES = [m.class_ for m in schema.Row.registry.mappers if m.class_.__tablename__ not in ABOUT_THE_MACHINE]
 
@@ -37,6 +38,7 @@ async def lived_in(here):
     await here.memory.inbox.receive("api", None, "Still waiting", "chat")
     await here.memory.profile.save(Profile("Ada", "Leeds", "Europe/London"))
     await here.memory.parameters.set("CHAT_MAX_QUERIES", "5")
+    await here.memory.domains.set("bank.example", "blocked")
     fact = {"kind": "fact", "origin": "penny", "subject": "NAS", "time": THEN, "project": "home"}
     quoting = {"channel": "api", "role": "user", "origin": "owner", "kind": "chat", "time": THEN}
     seeded = {"seed_kind": "question", "seed": "NAS", "reflection": "Hm", "withdrawn": "old", "run_id": "r"}
