@@ -33,9 +33,8 @@ def socket(penny, token=None, origin=ADD_ON):
 
 
 async def next_of(opened, kind):
-    async for text in opened:
-        if (frame := json.loads(text))["type"] == kind:
-            return frame
+    frame = json.loads(await opened.recv())
+    return frame if frame["type"] == kind else await next_of(opened, kind)
 
 
 async def refusal(opening):
