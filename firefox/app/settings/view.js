@@ -1,5 +1,23 @@
-import { View } from "../lib/view.js";
+/** Who the owner is, which browsers and sites are trusted, and how she is tuned. */
 
-export class SettingsView extends View {}
+import { isAddOn } from "../lib/account.js";
+import { fill, h } from "../lib/dom.js";
+import { pageHead } from "../lib/parts.js";
+import { View } from "../lib/view.js";
+import { Devices } from "./devices.js";
+import { Domains } from "./domains.js";
+import { Parameters } from "./parameters.js";
+import { Profile } from "./profile.js";
+
+/** The switches need the add-on's own modules, which the web app does not serve. */
+const addOn = isAddOn && (await import("./switches.js"));
+
+export class SettingsView extends View {
+  connectedCallback() {
+    const head = pageHead("Settings", "Changes hold at once, on every device.");
+    const sections = [new Profile(), addOn && new addOn.Switches(), new Parameters(), new Domains(), new Devices()];
+    fill(this, h("div", { class: "page" }, head, ...sections));
+  }
+}
 
 customElements.define("penny-settings", SettingsView);
