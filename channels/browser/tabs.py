@@ -133,7 +133,7 @@ class _Tab:
                 self._session.send(Proceed(id=self.id, number=navigation.number))
         except TimeoutError:
             self.end(FetchError(f"Your browser did not finish loading that page in {seconds:g} seconds."))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - The visit raises it.
             self.end(error)
 
 

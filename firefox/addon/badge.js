@@ -10,8 +10,8 @@ const questions = new Set();
 let unread = 0;
 
 export function keepBadge() {
-  socket.on("approval", ({ id }) => (questions.add(id), show()));
-  socket.on("settled", ({ id }) => (questions.delete(id), show()));
+  socket.on("approval", ({ id }) => questions.add(id) && show());
+  socket.on("settled", ({ id }) => questions.delete(id) && show());
   socket.on("changed", ({ topics }) => topics.includes("thoughts") && count());
   socket.on("welcome", count);
   socket.on("lost", clearBadge);

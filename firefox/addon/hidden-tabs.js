@@ -23,16 +23,19 @@ export async function openTab() {
 
 /** @param {number} tabId */
 export async function closeTab(tabId) {
+  try {
+    const { url } = await browser.tabs.get(tabId);
+    await browser.tabs.remove(tabId);
+    setTimeout(() => forget(url), LISTED_MS);
+  } catch {
+    // It was closed already.
+  }
   inUse.delete(tabId);
-  const tab = await browser.tabs.get(tabId).catch(() => null);
-  if (!tab) return;
-  await browser.tabs.remove(tabId);
-  setTimeout(() => forget(tab.url), LISTED_MS);
 }
 
 export async function closeLeftovers() {
   for (const { id } of await browser.tabs.query({ muted: true }))
-    if (id && (await browser.sessions.getTabValue(id, MARK)) && !inUse.has(id)) await closeTab(id);
+    if (id && (await browser.sessions.getTabValue(id, MARK).catch(() => null)) && !inUse.has(id)) await closeTab(id);
 }
 
 /**

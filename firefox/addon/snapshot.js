@@ -60,13 +60,18 @@ function serialise(limit) {
   /** @param {Node} node */
   function write(node) {
     if (html.length >= limit) return;
-    if (node instanceof Text) textLength += node.data.trim().length;
-    if (node instanceof Text) html += escaped(node.data);
+    if (node instanceof Text) writeText(node.data);
     else if (node instanceof HTMLScriptElement && node.type === "application/ld+json")
       html += `<script type="${node.type}">${node.text.replaceAll("<", "\\u003c")}</script>`;
     else if (node instanceof HTMLInputElement && node.type === "password" && node.checkVisibility())
       html += '<input type="password">'; // By this Penny tells a login from the page that she asked for.
     else if (node instanceof Element && !isLeftOut(node)) writeElement(node);
+  }
+
+  /** @param {string} text */
+  function writeText(text) {
+    html += escaped(text);
+    textLength += text.trim().length;
   }
 
   /** @param {Element} element */

@@ -31,7 +31,7 @@ class AddOn:
         """Returns once it has been handled."""
         for frame in ({"type": kind, **fields}, {"type": "heartbeat"}):
             self.said.put_nowait({"type": "websocket.receive", "text": json.dumps(frame)})
-        while not self.said.empty():
+        while not self.said.empty():  # noqa: ASYNC110 - The session gives no other sign.
             await asyncio.sleep(0)
 
     async def hear(self, kind):

@@ -85,7 +85,8 @@ class Firefox:
         field = self.until(
             lambda: self.driver.execute_script(
                 """return [...document.querySelectorAll("input, textarea, select")].find((each) =>
-                    each.checkVisibility() && (each.ariaLabel ?? each.labels[0]?.textContent ?? "").includes(arguments[0]))""",
+                    each.checkVisibility() &&
+                    (each.ariaLabel ?? each.labels[0]?.textContent ?? "").includes(arguments[0]))""",
                 label,
             )
         )
@@ -129,10 +130,11 @@ class Firefox:
         self.driver.switch_to.window(self.own_tab)
 
     def run(self, body, *arguments):
-        """The result of an async function's body in the page itself, where `browser` and `import()` are the add-on's."""
+        """The result of an async function's body in the page. In the add-on's own, it can use `browser`."""
         result = self.driver.execute_async_script(
             f"""const done = arguments[arguments.length - 1];
-            (async (...args) => {{ {body} }})(...arguments).then((value) => done({{value}}), (e) => done({{error: `${{e}}`}}))""",
+            (async (...args) => {{ {body} }})(...arguments)
+                .then((value) => done({{value}}), (e) => done({{error: `${{e}}`}}))""",
             *arguments,
         )
         assert "error" not in result, result["error"]
@@ -167,7 +169,7 @@ class Firefox:
                 yield f"{width}-{theme}"
 
     def check(self, name):
-        """Nothing serious for axe-core and nothing too wide, in every look. PENNY_SCREENSHOTS keeps a picture of each."""
+        """Nothing serious for axe-core and nothing too wide, in every look. PENNY_SCREENSHOTS keeps pictures."""
         self.gone('[aria-busy="true"]')
         self.driver.execute_script((ROOT / "node_modules/axe-core/axe.min.js").read_text() + ";window.axe = axe")
         for look in self.looks():
