@@ -57,6 +57,7 @@ export class Domains extends View {
   #form() {
     const problem = h("p", { class: "error", role: "alert" });
     const buttons = Object.entries(PERMISSIONS).map(([value, label]) => h("button", { value }, label));
+    this.#name.style.flexBasis = "7rem";
     const form = h("form", { class: "stack" }, h("div", { class: "row" }, this.#name, ...buttons), problem);
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
