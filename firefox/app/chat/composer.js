@@ -130,7 +130,7 @@ export class Composer {
 
   #submit() {
     if (this.#isEmpty) return;
-    if (!socket.isOpen) return this.#show(OFFLINE);
+    if (outbox.isCutOff) return this.#show(OFFLINE);
     outbox.send({ ...draft }, this.#include.checked ? this.#tab : null);
     this.#include.checked = false;
     this.write({ text: "", quote: null, files: [], selection: null });

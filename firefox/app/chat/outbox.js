@@ -15,11 +15,14 @@ const MAX_FRAME_BYTES = 32_000_000;
 class Outbox extends EventTarget {
   /** @type {Map<string, Outgoing>} */
   messages = new Map();
+  /** Not while the socket first connects: what is sent then only has to wait. */
+  isCutOff = false;
   #packing = Promise.resolve();
 
   constructor() {
     super();
     socket.on("welcome", () => this.#sendAgain());
+    socket.on("lost", () => (this.isCutOff = true));
     socket.on("problem", ({ id, text }) => this.#giveBack(id, text));
     socket.on("received", ({ id, run_id: runId, testing }) => {
       const message = this.messages.get(id);
@@ -49,6 +52,7 @@ class Outbox extends EventTarget {
   }
 
   #sendAgain() {
+    this.isCutOff = false;
     for (const { frame } of this.messages.values()) if (frame) socket.send(frame);
     for (const { id, text, quoteId, hadMore } of keptUnsent().filter(({ id }) => !this.messages.has(id))) {
       const draft = { text, quote: quoteOf(quoteId), files: [], selection: null };
