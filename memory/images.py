@@ -31,8 +31,8 @@ class Images(Store):
 
     @transaction
     def keep(self, session: Session, url: str, data: bytes, width: int, *, message_id: int | None = None) -> None:
-        """The oldest make room. Nothing is kept for a message that was forgotten while its picture was on the way."""
-        if message_id and not session.get(MessageRow, message_id):
+        """The oldest make room. Nothing is kept for a message in test mode, or one that was forgotten meanwhile."""
+        if message_id and not session.scalar(select(MessageRow.id).filter_by(id=message_id, sandbox=None)):
             return
         session.execute(delete(ImageRow).filter_by(url=url))
         session.add(ImageRow(url=url, time=self.clock.now(), width=width, data=data))

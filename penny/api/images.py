@@ -40,9 +40,9 @@ async def message_image(penny: ThePenny, message_id: Annotated[int, Path(ge=0, l
     if not (row := await memory.images.message(message_id)):
         return _served(b"")
     message = as_message(row)
-    if services.clock.now() - message.time < _JUST_READ and not await memory.thoughts.carried_by(message_id):
-        await picture_for(services, message, is_thought=False)
-    return _served(await _cached(services, pictured_by(message.sources)))
+    may_fetch = services.clock.now() - message.time < _JUST_READ and not await memory.thoughts.carried_by(message_id)
+    picture = await picture_for(services, message, is_thought=False) if may_fetch else None
+    return _served(picture.data if picture else await _cached(services, pictured_by(message.sources)))
 
 
 async def _cached(services: Services, url: str | None) -> bytes:

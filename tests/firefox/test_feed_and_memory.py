@@ -44,7 +44,7 @@ def test_a_thought_is_read_rated_found_and_talked_about(app, penny):
     assert len(app.all(".thought")) == 24
 
     app.click("More like this")
-    app.gone(".thought:first-child .badge")
+    app.gone(".thought:first-child .new")
     assert penny.call(penny.memory.thoughts.get(1)).valence == "like"
     assert app.driver.switch_to.active_element.get_attribute("aria-pressed") == "true"
     app.check("feed")
@@ -57,7 +57,7 @@ def test_a_thought_is_read_rated_found_and_talked_about(app, penny):
     app.find(".rail .badge", "25")
     app.click("Mark all read")
     app.find(".state", "Nothing new")
-    app.type("Search all thoughts", "oregon")
+    app.type("Search", "oregon")
     app.until(lambda: len(app.all(".thought")) == 7)
     app.click("Sea stars")
     app.find("dialog img")

@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 from sqlalchemy import insert
 
+from core.messages import Answer
+from memory.feed import Feed
 from memory.images import Images
 from memory.schema import ThoughtRow
 from memory.stores import open_memory
@@ -121,6 +123,17 @@ async def test_a_long_feed_is_paged_searched_and_cleared_at_the_cost_of_a_short_
         status = (await penny.api.get(f"/api/thoughts/{number}/image")).status_code
         assert status == (200 if image == embedded else 404)
     assert not penny.sent_out
+
+
+async def test_a_sent_thought_that_was_opened_does_not_count_as_unanswered(configure, clock):
+    async with open_memory(configure(), {}, clock) as memory:
+        for number in (1, 2):
+            row = ThoughtRow(origin="penny", title="Tea", text="Oolong", time=clock.now())
+            await memory.database.run(lambda session, row=row: session.add(row))
+            await memory.notices.send(Answer(text="Oolong"), channel="api", run_id=f"{number}", thought_id=number)
+        await Feed(memory.database, clock).read(1)
+
+        assert (await memory.notices.standing("api", clock.now())).unanswered == 1
 
 
 async def test_the_oldest_pictures_make_room(configure, clock):

@@ -77,7 +77,7 @@ export class Thumbs {
 /** It outlives a refresh, and so keeps its picture and the focus. */
 export class Card {
   #thumbs;
-  #new = h("span", { class: "badge accent" }, "New");
+  #new = h("span", { class: "new", role: "img", "aria-label": "New", title: "New" });
 
   /**
    * @param {Thought} thought

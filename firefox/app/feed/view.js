@@ -17,7 +17,7 @@ export class FeedView extends View {
   #grid;
   #readAll = h("button", { type: "button", hidden: true }, icon("check"), "Mark all read");
   #shelves = choices("Shelf", { new: "New", archive: "Archive" }, this.#shelf, (shelf) => this.#turnTo(shelf, ""));
-  #search = searchBox("Search all thoughts", (words) => this.#turnTo(this.#shelf, words));
+  #search = searchBox("Search", (words) => this.#turnTo(this.#shelf, words));
   /** @type {ReturnType<typeof loaded> | undefined} */
   #body;
 
@@ -29,7 +29,7 @@ export class FeedView extends View {
       return grid.element;
     });
     this.#readAll.addEventListener("click", () => attempt(() => this.#markAllRead()));
-    const head = pageHead("Thoughts", "What I found while you were away.", this.#readAll);
+    const head = pageHead("Thoughts", "Found while you were away.", this.#readAll);
     const tools = h("div", { class: "row" }, this.#shelves, h("div", { class: "grow" }, this.#search));
     fill(this, h("div", { class: "page wide" }, head, tools, this.#body.element));
     socket.watch("thoughts", () => this.#catchUp(), this.signal);

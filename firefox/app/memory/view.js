@@ -58,7 +58,7 @@ export class MemoryView extends View {
     const add = h("button", { type: "button", onclick: addLike }, icon("plus"), "Add a like");
     this.#body = loaded(() => this.#list());
     this.#body.element.tabIndex = -1;
-    const head = pageHead("Memory", "What I know, and where I have it from.", add);
+    const head = pageHead("Memory", "What I know, and from where.", add);
     const tools = h("div", { class: "row between" }, kinds, this.#past);
     fill(this, h("div", { class: "page" }, head, h("div", { class: "stack" }, search, tools), this.#body.element));
     socket.watch("memory", () => this.#refresh(), this.signal);
