@@ -15,7 +15,7 @@ import { sectionHead } from "./section.js";
 
 const LOOPBACK = /^(127\.|localhost$|\[::1\]$)/;
 const ONLY_HERE =
-  "This link works on her machine alone. For a phone, set BROWSER_HOST so that she can be reached, and use that address.";
+  "This link works on my machine alone. For a phone, set BROWSER_HOST so that I can be reached, and use that address.";
 
 export class Devices extends View {
   #list = live(
@@ -50,7 +50,7 @@ export class Devices extends View {
       ),
       iconButton("edit", `Rename ${name}`, () => this.#rename(device)),
       isThis
-        ? iconButton("out", "Sign out", () => signOut(device))
+        ? h("button", { class: "quiet", onclick: () => signOut(device) }, "Sign out")
         : iconButton("trash", `Revoke ${name}`, () => this.#revoke(device)),
     );
   }

@@ -105,6 +105,7 @@ export class ParameterRow {
   #complain(problem) {
     this.#problem.textContent = problem;
     this.#control.ariaInvalid = String(Boolean(problem));
+    if (problem) this.#problem.scrollIntoView({ block: "nearest" });
   }
 }
 

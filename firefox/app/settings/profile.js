@@ -18,7 +18,7 @@ export class Profile extends View {
   #edited = false;
 
   connectedCallback() {
-    const head = sectionHead("Profile", "Your place is looked up on her machine. Schedules follow your time zone.");
+    const head = sectionHead("Profile", "Your place is looked up offline. Schedules follow your time zone.");
     const form = loaded(() => this.#refresh().then(() => this.#form()));
     fill(this, h("section", { class: "stack" }, head, form.element));
     socket.watch("settings", () => attempt(() => this.#refresh()), this.signal);
