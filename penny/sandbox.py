@@ -16,7 +16,7 @@ from core.parameters import DECLARED
 from core.records import CallLog, ModelCall, current_run
 from memory.checkpoints import Checkpoints
 from memory.envelopes import MARK, Asked, Envelopes
-from memory.forgetting import Eraser, Needle
+from memory.forgetting import Eraser, Sought
 from memory.inbox import Result, Waiting
 from memory.indexes import open_indexes
 from memory.recall import Recall
@@ -82,7 +82,7 @@ class _InTransit:
     envelopes: Envelopes
     channel: str
 
-    async def matches(self, needle: Needle) -> int:
+    async def matches(self, needle: Sought) -> int:
         return 0  # They are counted in the test memory.
 
     async def clear(self) -> None:
@@ -148,7 +148,7 @@ class Sandbox:
             answer = await (await self._room(channel)).forgetter.command(channel, typed)
         return Answer(text=marked(f"{answer.text}\n\nThis covers the test memory only."))
 
-    async def matches(self, needle: Needle) -> int:
+    async def matches(self, needle: Sought) -> int:
         count = sum(map(needle.is_in, await self._envelopes.texts()))
         for folder in await asyncio.to_thread(lambda: list(self._parent.glob(f"{_PREFIX}*"))):
             with suppress(StorageError):  # A damaged test memory must not stand in the way of forgetting.

@@ -161,6 +161,7 @@ class Thought(BaseModel):
     preference_id: Number | None = None
     time: Moment
     shared: Moment | None = None
+    read: Moment | None = None
     valence: Valence | None = None
     reflection: Text = ""
     seed_kind: SeedKind = "free"

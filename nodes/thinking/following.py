@@ -25,7 +25,10 @@ def worth_following(turn: Searched) -> str | None:
     """The query of a question whose answer may change. One about given days is over with them."""
     if intent_of(turn.text.removeprefix("/search ")) not in (Intent.QUESTION, Intent.KEYWORDS):
         return None
-    return next((each.sent[0] for each in Trace.model_validate(turn.trace).lookups if _moves(each, turn.text)), None)
+    lookups = Trace.model_validate(turn.trace).lookups
+    if any(each.kind == "browser" for each in lookups):  # The answer may hold what only the owner's logins show.
+        return None
+    return next((each.sent[0] for each in lookups if _moves(each, turn.text)), None)
 
 
 def _moves(lookup: Lookup, asked: str) -> bool:

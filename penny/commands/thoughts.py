@@ -67,7 +67,9 @@ async def _list(call: Call) -> str:
 def _status(thought: ThoughtRow) -> str:
     if thought.valence:
         return _RATINGS[thought.valence]
-    return "shared" if thought.shared or thought.shared_in else "set aside" if thought.withdrawn else "waiting"
+    if thought.shared or thought.shared_in:
+        return "shared"
+    return "read" if thought.read else "set aside" if thought.withdrawn else "waiting"
 
 
 def _shown(thought: ThoughtRow) -> Result:
