@@ -66,8 +66,9 @@ class Tabs:
                 tab.hear(frame)
 
         session.on(ToolUse, switch)
-        for kind in (Navigation, Visited, VisitFailed):
-            session.on(kind, hear)
+        session.on(Navigation, hear)
+        session.on(Visited, hear)
+        session.on(VisitFailed, hear)
         try:
             yield
         finally:

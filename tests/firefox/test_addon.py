@@ -65,6 +65,7 @@ def test_the_button_shows_what_waits_and_signing_out_turns_everything_off(addon,
     addon.go("settings")
     addon.find("#tool-use").click()
     addon.until(lambda: penny.penny.tabs.available)
+    addon.check("switches")
     addon.run('await browser.permissions.remove({origins: ["https://*/*"]})')
     addon.until(lambda: not penny.penny.tabs.available and not addon.find("#tool-use").is_selected())
     addon.find("#tool-use").click()

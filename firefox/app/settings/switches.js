@@ -8,7 +8,7 @@ import { View } from "../lib/view.js";
 
 const HELP =
   "Lets me read a page in a hidden tab, signed in as you, when I can’t fetch it myself or you ask me to. " +
-  "Your domain permissions decide where I may go.";
+  "Your rules under Sites decide where I may go.";
 
 export class Switches extends View {
   connectedCallback() {
@@ -31,7 +31,7 @@ export class Switches extends View {
     const words = h(
       "div",
       { class: "grow" },
-      h("label", { for: toolUse.id }, "Tool use"),
+      h("label", { for: toolUse.id }, h("strong", {}, "Tool use")),
       h("p", { class: "muted", id: "tool-use-help" }, HELP),
     );
     const list = h("ul", { class: "list" }, h("li", {}, words, toolUse));
