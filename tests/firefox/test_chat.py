@@ -5,7 +5,7 @@ from datetime import timedelta
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from memory.schema import MessageRow
+from memory.schema import MessageRow, ThoughtRow
 from tests.household import is_plan, plan
 from tests.standins.server import Response
 
@@ -14,6 +14,9 @@ HEIGHT = "The Skerry lighthouse is 48 metres tall and was first lit in 1844."
 VISITS = "Boat trips to the lighthouse leave Tiree on Saturdays from May to September."
 TOTAL = "The total for the zarquonite roof is 1,240 pounds."
 STORED = "return JSON.stringify([{...localStorage}, {...sessionStorage}])"
+DROP = """const dataTransfer = new DataTransfer();
+dataTransfer.items.add(new File(["a".repeat(args[1])], args[0]));
+document.querySelector("penny-chat").dispatchEvent(new DragEvent("drop", {dataTransfer}));"""
 
 
 def send(page, *keys):
@@ -133,10 +136,17 @@ def test_the_history_scrolls_back_and_a_draft_outlasts_her_absence(app, penny):
     app.click("Send")
     app.until(lambda: penny.history()[1]["text"] == "/mute")
 
+    penny.add(ThoughtRow(origin="penny", title="Oolong <b>tea</b>", text="It is rolled.", time=penny.clock.now()))
+    app.go("#chat/about/1")
+    app.find(".composer .excerpt", "Oolong <b>tea</b>")
+    app.run(DROP, "notes.txt", 20_000_001)
+    app.find(".composer .error", "20 MB")
+    app.run(DROP, "notes.txt", 10)
+    app.find(".composer .chip", "notes.txt")
     app.run('args[0].value = "a".repeat(100001); args[0].dispatchEvent(new Event("input"))', app.find("textarea"))
     app.click("Send")
     app.find(".composer .error", "the limit is 100,000")
-    assert len(typed(app)) == 100_001
+    assert len(typed(app)) == 100_001 and app.all(".composer .chip") and app.all(".composer .excerpt")
 
 
 def test_the_open_tab_is_read_only_when_it_is_included(addon, penny):
