@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 NODE := node_modules/.installed
 
-.PHONY: run install test test-firefox check check-pages fix typecheck bench docs notebooks studio
+.PHONY: run install test test-firefox screenshots check check-pages fix typecheck bench docs notebooks studio
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -15,6 +15,9 @@ test: $(READY) ## Run the tests
 
 test-firefox: $(READY) $(NODE) ## Drive the add-on and the web app in a real Firefox
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 tests/firefox $(ARGS)
+
+screenshots: $(READY) $(NODE) ## Take the README's pictures
+	$(BIN)/pytest tests/firefox/portraits.py
 
 check-pages: $(NODE) ## Format, lint and types of firefox/
 	npm run --silent check
