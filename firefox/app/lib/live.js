@@ -62,7 +62,10 @@ function redraw(element, children) {
   const place = controls(holder).findIndex((each) => each === focused);
   fill(element, ...children);
   for (const key of open) keyed(key)?.setAttribute("open", "");
-  if (focused) (controls(keyed(keyOf(holder)))[place] ?? element).focus({ preventScroll: true });
+  if (!focused) return;
+  const heirs = controls(keyed(keyOf(holder)));
+  const namesake = heirs.find((each) => focused.ariaLabel && each.ariaLabel === focused.ariaLabel);
+  (namesake ?? heirs[place] ?? element).focus({ preventScroll: true });
 }
 
 /**

@@ -17,6 +17,7 @@ const MORE = 100;
 const PURPOSES = {
   search: ["search query", "search queries"],
   page: ["page request", "page requests"],
+  browser: ["visit in your browser", "visits in your browser"],
   weather: ["weather request", "weather requests"],
   model: ["model request", "model requests"],
   embedding: ["batch of texts to embed", "batches of texts to embed"],

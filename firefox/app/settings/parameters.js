@@ -30,7 +30,9 @@ class Group {
   show(parameters) {
     for (const parameter of parameters) this.#rows.get(parameter.name)?.show(parameter);
     const changed = parameters.filter(({ origin }) => origin !== "default").length;
-    this.#count.textContent = changed ? `${changed} of ${parameters.length} changed` : counted(parameters.length, "parameter");
+    this.#count.textContent = changed
+      ? `${changed} of ${parameters.length} changed`
+      : counted(parameters.length, "parameter");
   }
 
   /** @param {string[]} words */
