@@ -10,7 +10,7 @@ run: $(READY) ## Open the chat
 install: $(READY) ## Set up .venv
 
 test: $(READY) ## Run the tests
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 check: typecheck ## Format, lint, types and import order
 	$(BIN)/ruff format --check .

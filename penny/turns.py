@@ -55,7 +55,7 @@ class Turns:
         self._pruned: date | None = None
 
     async def submit(
-        self, channel: str, external_id: str | None, text: str, quoted_id: int | None, incoming: Incoming | None
+        self, channel: str, external_id: str | None, text: str, quoted_id: int | None, incoming: Incoming | None = None
     ) -> str:
         """Store a message, and return the id of the run that answers it."""
         text = self._services.settings.redact(text)

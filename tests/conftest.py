@@ -11,6 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from core.clock import Clock
 from core.environment import read_environment
 from core.settings import Settings
+from penny.cli import spare_the_collector
 from tests import isolation
 from tests.household import Household
 from tests.standins.model import ModelServer
@@ -24,6 +25,7 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("quick")
 isolation.forbid_strays()
+spare_the_collector()
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 import time
@@ -151,8 +153,15 @@ def _job(route: str, **body: object) -> None:
     memory.job(route, body)
 
 
+def spare_the_collector() -> None:
+    """Her libraries make a million objects that live for good, which Python would search again and again."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     os.umask(0o077)
+    spare_the_collector()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # Not every terminal can show what the web writes.

@@ -102,7 +102,7 @@ async def test_the_stream_tells_status_then_drafts_then_the_checked_reply(penny)
         events = [event async for event in stream]
 
     assert events[0] == {"type": "accepted", "run_id": events[-1]["run_id"]}
-    assert {"type": "status", "text": "Reading 127.0.0.1…"} in events
+    assert {"type": "status", "text": "Reading 127.0.0.1…", "stage": "reading"} in events
     drafts = [event["text"] for event in events if event["type"] == "draft"]
     assert len(drafts) > 1 and drafts[-1].endswith("[7].")
     assert events[-1]["type"] == "reply" and events[-1]["text"].endswith("[1].")

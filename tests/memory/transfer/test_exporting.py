@@ -17,6 +17,7 @@ SOURCE = Source(n=1, url="https://a.example/", title="A", quotes=["It is tall."]
 OLD = {"id": "D1:3", "time": "2023-05-08T13:56:00+00:00", "role": "user", "text": "Olá\u2028all", "speaker": "Zoë"}
 ABOUT_THE_MACHINE = {"inbox", "outbox", "runs", "model_calls", "pages", "ledger"}
 ABOUT_THE_MACHINE |= {"mute", "rechecks", "sandboxed", "notices", "seedings"}
+ABOUT_THE_MACHINE |= {"attachments", "deliveries", "handles", "marks"}
 SOON = datetime(2026, 9, 1, 8, 0, tzinfo=UTC)
 TABLES = [m.class_ for m in schema.Row.registry.mappers if m.class_.__tablename__ not in ABOUT_THE_MACHINE]
 
