@@ -63,4 +63,9 @@ async def open_checkpoints(path: Path, state_types: Iterable[type]) -> AsyncIter
             await connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
         except sqlite3.DatabaseError as error:
             raise storage_error(path, error) from error
-        yield checkpoints
+        try:
+            yield checkpoints
+        finally:
+            # A cancelled graph's last write may still be under way.
+            async with checkpoints.lock:
+                await connection.close()
