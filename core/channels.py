@@ -112,6 +112,8 @@ class Channel(Protocol):
     has_buttons: bool
     owners_setting: str
     """The name of the setting that lists the owner's ids."""
+    reconnect_seconds: float
+    """The longest pause between two tries to connect, unless the service asks for more."""
 
     @property
     def owners(self) -> Collection[str]:

@@ -30,6 +30,7 @@ class Discord:
     name = "discord"
     has_buttons = True
     owners_setting = "DISCORD_OWNER_ID"
+    reconnect_seconds = 60.0
 
     def __init__(self, settings: Settings) -> None:
         self.host = urlsplit(settings.discord_api_url).hostname or ""

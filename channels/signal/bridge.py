@@ -11,7 +11,7 @@ import httpx
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from channels.signal.refusals import refusal
+from channels.signal.refusals import RejectedError, refusal
 from core.channels import MAX_ATTACHMENT_BYTES
 from core.errors import ChannelError, ModelError, OutageError, TooLargeError
 from core.models.connection import open_client
@@ -52,7 +52,11 @@ class Bridge:
 
     async def check_account(self) -> None:
         """A WebSocket for an unknown number would connect, and stay silent for ever."""
-        if self._number not in (accounts := await self.accounts()):
+        try:
+            accounts = await self.accounts()
+        except RejectedError:  # A bridge that does not list its accounts may well have hers.
+            return
+        if self._number not in accounts:
             cure = f"It has {', '.join(accounts)}. Mend SIGNAL_NUMBER, or run" if accounts else "Run"
             raise OutageError(f"The Signal bridge has no account {self._number}. {cure} `penny signal link`.")
 

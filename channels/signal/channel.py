@@ -22,6 +22,8 @@ class Signal:
     name = "signal"
     has_buttons = False
     owners_setting = "SIGNAL_OWNER"
+    reconnect_seconds = 2.0
+    """A bridge that has started drains the account at once, whether she is there or not."""
 
     def __init__(self, settings: Settings) -> None:
         assert settings.signal_number

@@ -29,6 +29,7 @@ class Telegram:
     name = "telegram"
     has_buttons = True
     owners_setting = "TELEGRAM_ALLOWED_PEERS"
+    reconnect_seconds = 60.0
 
     def __init__(self, settings: Settings) -> None:
         assert settings.telegram_bot_token

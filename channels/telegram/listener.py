@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 _WANTED = (Update.MESSAGE, Update.EDITED_MESSAGE, Update.MESSAGE_REACTION, Update.CALLBACK_QUERY)
 _POLL_SECONDS = 25
+_IDLE_SECONDS = 0.5
+"""The least that an empty poll takes, since a server or a proxy may answer it at once."""
 _ALBUM_SECONDS = 0.7
 """Nothing marks an album's last file, so it counts as whole once it has not grown for this long."""
 
@@ -37,6 +39,7 @@ class Listener:
         for owner in self._owners:
             await self._offer_menu(owner)
         held: list[Update] = []
+        now = asyncio.get_running_loop().time
         while True:
             bundles = reading.bundles(updates)
             held = bundles.pop() if updates and reading.album_of(updates[-1]) and bundles[-1] != held else []
@@ -44,8 +47,11 @@ class Listener:
                 await self._take(bundle)
             if held:
                 await asyncio.sleep(_ALBUM_SECONDS)
+            began = now()
             # No offset is kept for longer, since Telegram numbers afresh after a quiet week.
             updates = await self._poll(bundles[-1][-1].update_id + 1 if bundles else None, _POLL_SECONDS)
+            if not updates:
+                await asyncio.sleep(began + _IDLE_SECONDS - now())
 
     async def _poll(self, offset: int | None, seconds: int) -> Sequence[Update]:
         try:

@@ -7,6 +7,7 @@ from core.markup import printable
 
 if TYPE_CHECKING:
     from penny.holder import Holder
+    from penny.messaging.line import Line
 
 
 async def say_how_she_runs(holder: "Holder", *, briefly: bool) -> None:
@@ -25,3 +26,15 @@ async def say_how_she_runs(holder: "Holder", *, briefly: bool) -> None:
     ]
     for line in filter(None, lines):
         print(printable(str(line)), file=sys.stderr)
+
+
+async def report_on(line: "Line") -> None:
+    """Each change in a channel's state, since one that is down cannot say so itself."""
+    told = None
+
+    async def news() -> str | None:
+        return line.state if (line.up.is_set() or line.problem) and line.state != told else None
+
+    while True:
+        told = await line.changed.until(news)
+        print(printable(f"{line.name.title()}: {told}"), file=sys.stderr)

@@ -9,7 +9,7 @@ from core.clock import Clock
 from core.environment import read_environment
 from core.errors import PennyError
 from core.settings import Settings
-from penny.cli.notices import say_how_she_runs
+from penny.cli.notices import report_on, say_how_she_runs
 from penny.home import Home
 
 
@@ -32,4 +32,7 @@ async def _serve(home: Home, environment: dict[str, str]) -> None:
     async with hold(home, environment, Clock(), any_port=False) as holder:
         print(f"Penny is at {holder.address}. Her token is in {home.path / 'token'}.", file=sys.stderr)
         await say_how_she_runs(holder, briefly=False)
+        reports = [asyncio.create_task(report_on(line)) for line in holder.penny.lines.values()]
         await stop.wait()
+        for report in reports:
+            report.cancel()

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 
 from channels import open_channel
+from core.bell import Bell
 from core.channels import Attachment, Channel, Desk, Outgoing, Ref
 from core.errors import ChannelError, OutageError, PennyError, UndeliverableError
 from core.messages import Answer
@@ -36,6 +37,8 @@ class Line:
         """Why it is down."""
         self.stuck: str | None = None
         """Why the outbox is not moving although it is up."""
+        self.changed = Bell()
+        """Rings as it comes up or goes down."""
         self._services = services
         self._opening = asyncio.Lock()
         self._is_open = self._is_wanted = False
@@ -43,14 +46,16 @@ class Line:
 
     @property
     def state(self) -> str:
+        if self.up.is_set() and not self.channel.owners:
+            return f"connected, but {self.channel.owners_setting} is empty. Write to her, and the log names your id."
         if self.up.is_set():
             return f"connected, but cannot send. {self.stuck}" if self.stuck else "connected."
         if not self._is_wanted:
             return "off until `penny` or `penny serve` runs."
         return f"down, and retrying. {self.problem}" if self.problem else "connecting."
 
-    def pause(self, failures: int, error: BaseException | None = None) -> float:
-        backoff: float = min(self._services.settings.channel_retry_seconds * 2 ** min(failures - 1, 30), LONGEST_PAUSE)
+    def pause(self, failures: int, error: BaseException | None = None, longest: float = LONGEST_PAUSE) -> float:
+        backoff: float = min(self._services.settings.channel_retry_seconds * 2 ** min(failures - 1, 30), longest)
         return max(backoff, error.wait if isinstance(error, OutageError) else 0)
 
     def told(self, error: Exception) -> str:
@@ -74,13 +79,16 @@ class Line:
             # One that held for a while is taken up again at once, since Signal keeps nothing for a client that is away.
             failures = 1 if not self.problem and now() - began > _STEADY_SECONDS else failures + 1
             self.problem = problem
-            await asyncio.sleep(self.pause(failures, error))
+            self.changed.ring()
+            longest = self.channel.reconnect_seconds if self._is_open else LONGEST_PAUSE
+            await asyncio.sleep(self.pause(failures, error, longest))
 
     def connected(self) -> None:
         if not self.up.is_set():
             log.info("%s is connected", self.name)
         self.problem = None
         self.up.set()
+        self.changed.ring()
 
     async def forever(self, work: Callable[[], Awaitable[None]]) -> None:
         """A full disk or a bug costs a pause, and not the channel."""
@@ -93,7 +101,7 @@ class Line:
                 await asyncio.sleep(self.pause(failures))
 
     async def send(self, message: Outgoing) -> list[str]:
-        await self._services.memory.ledger.record(self.channel.host, "channel")
+        await self._record()
         try:
             async with asyncio.timeout(CALL_SECONDS):
                 return list(await self.channel.send(message))
@@ -105,6 +113,7 @@ class Line:
     async def download(self, attachment: Attachment) -> bytes:
         """It needs no connection, so it also serves a process that only works off the inbox."""
         await self._open()
+        await self._record()
         return await self.channel.download(attachment)
 
     async def aclose(self) -> None:
@@ -147,6 +156,8 @@ class Line:
             if not self._is_open:
                 self.channel = await asyncio.to_thread(open_channel, self.name, self._services.settings)
                 self._is_open = True
+
+    async def _record(self) -> None:
         await self._services.memory.ledger.record(self.channel.host, "channel")
 
     async def _insist(self, message: Outgoing, tries: int) -> list[str]:
@@ -165,6 +176,8 @@ class Line:
             stack.enter_context(while_up())
 
         await self._open()
+        if not self.problem:  # An outage is one entry, however many tries it takes.
+            await self._record()
         with ExitStack() as stack:
             waiting = asyncio.create_task(reachable())
             try:

@@ -35,6 +35,7 @@ class SignalBridge(ChatService):
         self.mode, self.linked, self.listed = mode, linked, listed
         self.number = OWNER if linked else HERS
         self.accounts = [self.number]
+        self.lists_accounts = True
         self.hides_number = False
         self.merges_long_text = True
         self.refuses_pictures = False
@@ -210,7 +211,7 @@ class SignalBridge(ChatService):
         return web.json_response({"versions": ["v1", "v2"], "mode": self.mode, "version": "0.100"})
 
     async def _accounts(self, _):
-        return web.json_response(self.accounts or None)
+        return web.json_response(self.accounts or None) if self.lists_accounts else web.Response(status=404)
 
     async def _stream(self, request):
         socket, frames = web.WebSocketResponse(compress=False), asyncio.Queue()

@@ -40,6 +40,7 @@ class TelegramService(ChatService, StandIn):
         """The updates that she has not confirmed."""
         self.allowed = DEFAULT_UPDATES
         self.webhook = False
+        self.longest_poll = 50
         self.started = True
         """Whether the owner has ever opened the chat."""
         self.blocked = self.refuses_pictures = False
@@ -170,7 +171,7 @@ class TelegramService(ChatService, StandIn):
         self.rival_polls()
         self.pending = [update for update in self.pending if update["update_id"] >= int(offset)]
         self._poll = poll = object()
-        self._changed.wait_for(lambda: self.pending or poll in self._endings, min(float(timeout), 50))
+        self._changed.wait_for(lambda: self.pending or poll in self._endings, min(float(timeout), self.longest_poll))
         if poll in self._endings:
             return self._endings.pop(poll)
         self._poll = None
