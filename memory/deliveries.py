@@ -39,11 +39,11 @@ class Deliveries(Store):
         asked = aliased(MessageRow)
         oldest = (
             select(func.min(MessageRow.id), HandleRow, asked.text)
-            .select_from(OutboxRow)
-            .join(MessageRow, MessageRow.id == OutboxRow.message_id)
+            .select_from(MessageRow)
             .outerjoin(asked, and_(asked.run_id == MessageRow.run_id, asked.id < MessageRow.id))
             .outerjoin(HandleRow, HandleRow.message_id == asked.id)
-            .where(MessageRow.channel.concat("") == channel)  # Or SQLite would start from the channel's whole history.
+            # With a join, or a channel that an index can serve, SQLite would go through the whole history.
+            .where(MessageRow.id.in_(select(OutboxRow.message_id)), MessageRow.channel.concat("") == channel)
             .group_by(HandleRow.address)
             .order_by(func.min(MessageRow.id))
         )

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from core.channels import Attachment, Incoming, Ref
 from memory.database import Store, transaction
-from memory.schema import AttachmentRow, HandleRow, InboxRow, MessageRow, RunRow
+from memory.schema import AttachmentRow, HandleRow, InboxRow, MessageRow, RunRow, SandboxedRow
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Handles(Store):
         query = handled.where(HandleRow.channel == channel, HandleRow.external_id == service_id)
         if not (row := session.scalar(query)) or not row.run_id:
             return None
+        if row.sandbox == "turn" and not session.get(SandboxedRow, channel):  # It went with its test memory.
+            return None
         run = session.get(RunRow, row.run_id)
         carried_out = row.kind == "command" and (not run or run.outcome == "done")
         waiting = bool(session.get(InboxRow, row.id))
@@ -75,6 +77,16 @@ class Handles(Store):
     def ref(self, session: Session, message_id: int) -> Ref | None:
         handle = session.scalar(select(HandleRow).filter_by(message_id=message_id).limit(1))
         return ref_of(handle) if handle else None
+
+    @transaction
+    def crossed(self, session: Session, message_id: int, run_id: str) -> bool:
+        """Whether the owner wrote this before that run's reply, on the same chat service, could have reached them."""
+        said = session.scalar(select(HandleRow).filter_by(message_id=message_id))
+        reply = session.scalar(select(MessageRow).filter_by(run_id=run_id, role="assistant"))
+        if not said or not reply or reply.channel != said.channel:
+            return False
+        shown = session.scalar(select(HandleRow).filter_by(message_id=reply.id))
+        return not (shown and (said.id > shown.id or ref_of(said).is_after(ref_of(shown))))
 
     @transaction
     def last_address(self, session: Session, channel: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -24,6 +25,8 @@ class Approvals:
         self._settings, self._parameters, self._clock = settings, parameters, clock
         self._open: dict[str, tuple[Approval, asyncio.Future[bool]]] = {}
         self._listeners: list[Listener] = []
+        self.ended: deque[Settled] = deque(maxlen=100)
+        """The latest, for a channel that was down when they did."""
 
     @property
     def open(self) -> list[Approval]:
@@ -49,7 +52,8 @@ class Approvals:
             outcome = "expired" if not answer.done() else "approved" if answer.result() else "denied"
         finally:
             del self._open[approval.id]
-            self._tell(Settled(id=approval.id, outcome=outcome))
+            self.ended.append(settled := Settled(id=approval.id, outcome=outcome))
+            self._tell(settled)
         return outcome == "approved"
 
     def answer(self, approval_id: str, approve: bool) -> bool:

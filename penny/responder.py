@@ -80,7 +80,7 @@ class Responder:
             if put_off and (await self._profiles.get()).name:
                 return await self._take_up(put_off, message, result.answer.text, emit)
             return result
-        if put_off:
+        if put_off and not await self._services.memory.handles.crossed(message.id, put_off.run_id):
             return await self._meet(put_off, message, emit)
         return await self._converse(message, emit)
 

@@ -45,9 +45,9 @@ class Courier:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(min(retries, default=None)):
                     await self._services.memory.outbox.bell.until(self._due)
-            for parcel in await self._due():
-                if self._line.up.is_set():
-                    await self._try(parcel)
+            # One at a time, since the next may be forgotten while this one is on its way.
+            if (due := await self._due()) and self._line.up.is_set():
+                await self._try(due[0])
 
     async def _due(self) -> list[Parcel]:
         parcels = {parcel.message.id: parcel for parcel in await self._deliveries.next(self._line.name)}
@@ -57,12 +57,13 @@ class Courier:
         return [each for key, each in parcels.items() if self._setbacks.get(key, _Setback()).not_before <= self._now()]
 
     async def _try(self, parcel: Parcel) -> None:
-        setback, line = self._setbacks.get(parcel.message.id, _Setback()), self._line
-        # If a short note gets through where the message does not, it is the message that the service will not take.
-        last_try = setback.refusals > SUSPECT_AFTER
+        line = self._line
         try:
             await self._deliver(parcel)
         except ChannelError as error:
+            setback = self._setbacks.get(parcel.message.id, _Setback())  # A part that went has wiped the slate.
+            # If a short note gets through where the message does not, it is the message that the service will not take.
+            last_try = setback.refusals > SUSPECT_AFTER
             problem = line.told(error)
             refused = not isinstance(error, OutageError)
             if isinstance(error, UndeliverableError) or (last_try and refused):

@@ -44,14 +44,16 @@ class Presence:
         # A kill may have left an emoji behind.
         await self._clear(await self._memory.handles.ref(int(await self._memory.marks.get(self._mark) or 0)))
         shown: Ref | None = None
+        message_id = 0
         while True:
             try:
                 async with asyncio.timeout(TYPING_SECONDS if shown else None):
                     message_id, stage = await self._changes.get()
             except TimeoutError:
-                assert shown
-                await self._try(self._line.channel.typing(shown.address))
-                continue
+                if shown and await self._memory.handles.ref(message_id):
+                    await self._try(self._line.channel.typing(shown.address))
+                    continue
+                stage = None  # The message was forgotten, so no reply will end this.
             ref = await self._memory.handles.ref(message_id) if stage else None
             if ref != shown:
                 await self._clear(shown)

@@ -29,6 +29,7 @@ class _Prompt:
     approval: Approval
     ref: Ref
     lapsed: float | None = None
+    shows_ending: bool = False
 
 
 class Prompts:
@@ -42,6 +43,8 @@ class Prompts:
         self._now = asyncio.get_running_loop().time
 
     def reachable(self) -> AbstractContextManager[None]:
+        for settled in self._approvals.ended:
+            self._events.put_nowait(settled)
         return self._approvals.heard_by(self._events.put_nowait)
 
     async def answered_by(self, message: Incoming) -> bool:
@@ -96,10 +99,12 @@ class Prompts:
         self._shown = dict(list(self._shown.items())[-_REMEMBERED:]) | {approval.id: _Prompt(approval, ref)}
 
     async def _settle(self, settled: Settled) -> None:
-        if prompt := self._shown.get(settled.id):
-            prompt.lapsed = self._now() if settled.outcome in ("expired", "withdrawn") else None
+        if (prompt := self._shown.get(settled.id)) and not prompt.shows_ending:
+            if settled.outcome in ("expired", "withdrawn"):
+                prompt.lapsed = prompt.lapsed or self._now()
             ending = Answer(text=f"{verbatim(prompt.approval.text)}\n\n{ENDINGS[settled.outcome]}")
             await self._line.channel.settle(prompt.ref, (await self._line.parts(ending))[-1])
+            prompt.shows_ending = True
 
     def _at(self, service_id: str) -> _Prompt | None:
         return next((prompt for prompt in self._shown.values() if prompt.ref.id == service_id), None)

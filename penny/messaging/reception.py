@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from core.channels import Incoming, Reaction
 from core.errors import InputError, StorageError
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _STRANGERS_NAMED = 1000
 _NOT_RUN_AGAIN = "That command has been carried out already, so editing it changes nothing. Send a new one."
+_NOT_KEPT = "I don't keep that message, so editing it changes nothing. Send a new one."
 
 
 class Reception:
@@ -65,12 +67,16 @@ class Reception:
         await self._memory.marks.set(f"{self._name} {name}", value)
 
     async def _pass_on(self, message: Incoming) -> bool:
-        """Whether it was stored. An edit is a new message, which takes the old one's place if that is still waiting."""
+        """Whether it was stored. An edit is a new message, and the old one is dropped if it is still waiting."""
         handles = self._memory.handles
         quoted_id = await self._message_id(message.quoted) if message.quoted else None
-        if message.edit and (old := await handles.edited(self._name, message.ref.id)):
-            if old.text == message.text.strip():  # Services also report a link's preview as an edit.
+        # Services also report a link's preview or a reaction as an edit, which must not bring back what was erased.
+        if message.edit and await handles.is_known(self._name, replace(message, edit=None)):
+            old = await handles.edited(self._name, message.ref.id)
+            if not (words := message.text.strip()) or (old and old.text == words):
                 return False
+            if not old:
+                raise InputError(_NOT_KEPT)
             if old.carried_out:
                 raise InputError(_NOT_RUN_AGAIN)
             if old.waiting:
