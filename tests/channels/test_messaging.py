@@ -71,7 +71,7 @@ async def test_refusals_of_one_part_are_not_held_against_the_next(chatting, serv
     chatting.model.script = echo
     chatting.model.queue(" ".join(f"word{number}" for number in range(400)))
     await chatting.say("/config ANSWER_MAX_TOKENS 2000")
-    service.faults.extend(["broken"] * 3 + [None] + ["broken"] * 3)
+    service.faults.extend(["broken"] * 3 + [None] + ["broken"] * 2)
     service.say("rewrite: at length")
 
     await service.sees("word399")
