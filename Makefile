@@ -11,7 +11,7 @@ run: $(READY) ## Open the chat
 install: $(READY) ## Set up .venv
 
 test: $(READY) ## Run the tests
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --ignore tests/firefox $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal --ignore tests/firefox $(ARGS)
 
 test-firefox: $(READY) $(NODE) ## Drive the add-on and the web app in a real Firefox
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 tests/firefox $(ARGS)

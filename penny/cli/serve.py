@@ -9,7 +9,7 @@ from core.clock import Clock
 from core.environment import read_environment
 from core.errors import PennyError
 from core.settings import Settings
-from penny.cli.notices import say_how_she_runs
+from penny.cli.notices import report_on, say_how_she_runs
 from penny.home import Home
 
 
@@ -33,7 +33,10 @@ async def _serve(home: Home, environment: dict[str, str]) -> None:
             file=sys.stderr,
         )
         await say_how_she_runs(holder, briefly=False)
+        reports = [asyncio.create_task(report_on(line)) for line in holder.penny.lines.values()]
         await stopped
+        for report in reports:
+            report.cancel()
 
 
 def until_stopped() -> "asyncio.Future[bool]":
