@@ -16,4 +16,5 @@ async def open_graphs(services: Services) -> AsyncIterator[tuple[dict[str, Runne
     stored_types = [kind for graph in GRAPHS.values() for kind in graph.STORED_TYPES]
     async with open_checkpoints(services.settings.penny_home / "checkpoints.db", stored_types) as checkpoints:
         await checkpoints.keep_only(await services.memory.runs.unfinished())
-        yield {name: Runner(graph.build(services).compile(checkpoints)) for name, graph in GRAPHS.items()}, checkpoints
+        compiled = {name: graph.build(services).compile(checkpoints) for name, graph in GRAPHS.items()}
+        yield {name: Runner(graph, services.memory.runs) for name, graph in compiled.items()}, checkpoints

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, graph: CompiledStateGraph[Any, None, Any, Any], runs: Runs | None = None) -> None:
+    def __init__(self, graph: CompiledStateGraph[Any, None, Any, Any], runs: Runs) -> None:
         """`runs` is where the steps are noted."""
         self._graph = graph
         self._runs = runs
@@ -54,8 +54,6 @@ class Runner:
 
     async def _note(self, run_id: str, earlier: list[str], steps: list[Step]) -> None:
         """One write for all the steps, since each write waits for the disk. Its failure must not cost the answer."""
-        if not self._runs:
-            return
         try:
             await self._runs.add_steps(run_id, earlier, steps)
         except StorageError as error:

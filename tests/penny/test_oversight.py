@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TypedDict
 
 import pytest
@@ -107,7 +108,8 @@ async def test_a_resumed_run_lists_the_steps_of_both_tries(penny, killed):
     graph, runs = steps.compile(InMemorySaver()), penny.memory.runs
     run_id = await runs.open("history")
     # A kill leaves the checkpoints, and nothing in the run log.
-    first_try = asyncio.create_task(Runner(graph, None if killed else runs).run(run_id, {"count": 1}, print))
+    bare = partial(graph.ainvoke, {"count": 1}, {"configurable": {"thread_id": run_id}}, durability="sync")
+    first_try = asyncio.create_task(bare() if killed else Runner(graph, runs).run(run_id, {"count": 1}, print))
     await reached.wait()
     await asyncio.sleep(0.01)
     first_try.cancel()

@@ -2,7 +2,7 @@
 
 import { api } from "../lib/api.js";
 import { h, link } from "../lib/dom.js";
-import { icon, svg } from "../lib/icons.js";
+import { icon } from "../lib/icons.js";
 import { iconButton, toast } from "../lib/parts.js";
 import { prose, sourceList } from "../lib/prose.js";
 import { hour, when } from "../lib/time.js";
@@ -19,7 +19,6 @@ const THUMBS = /** @type {const} */ ([
   ["down", "👎", "Poor answer"],
 ]);
 const FORMS = /** @type {const} */ ({ file: "clip", page: "globe", selection: "page" });
-const COPY = "M9 9h11v11H9zM15 9V4H4v11h5";
 
 /** @param {string} channel */
 export const channelName = (channel) => (channel === "api" ? "API" : channel[0].toUpperCase() + channel.slice(1));
@@ -131,13 +130,11 @@ function press(buttons, reaction) {
 /** @param {Pick<Passing, "text" | "sources">} said */
 function copyButton({ text, sources }) {
   const listed = sources.map(({ n, title, url }) => `[${n}] ${title} ${url.startsWith("penny:") ? "" : url}`.trim());
-  const button = iconButton("page", "Copy", async () => {
+  return iconButton("copy", "Copy", async () => {
     if (!navigator.clipboard) throw new Error("This browser lets only HTTPS pages copy. Select the text instead.");
     await navigator.clipboard.writeText(`${text}\n\n${listed.join("\n")}`.trim());
     toast("Copied");
   });
-  button.querySelector("path")?.replaceWith(svg("path", { d: COPY }));
-  return button;
 }
 
 /** @param {HTMLElement} body */

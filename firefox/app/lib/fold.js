@@ -1,4 +1,4 @@
-/** A line that opens to show more. `styles/log.css` has its looks. */
+/** A line that opens to show more. `styles/folds.css` has its looks. */
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
