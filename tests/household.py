@@ -1,12 +1,16 @@
 """A whole Penny in this process, with stand-ins for all that she talks to. Tests reach her through her API."""
 
+import asyncio
 import json
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 
 from core.environment import read_environment
+from memory.database import Database
 from penny.holder import hold
 from penny.home import Home
 
@@ -22,6 +26,19 @@ def task_of(body):
 def plan(route, *queries, weather=None):
     lookups = [{"kind": "web", "query": query} for query in queries]
     return {"route": route, "lookups": lookups + [{"kind": "weather", "query": weather}] * (weather is not None)}
+
+
+@cache
+def _migrated():
+    """An empty database, made once, since migrating is a quarter of what a short test costs."""
+
+    async def migrate(database):
+        await database.migrate()
+        await database.close()
+
+    with TemporaryDirectory() as folder:
+        asyncio.run(migrate(Database(path := Path(folder) / "penny.db")))
+        return path.read_bytes()
 
 
 class Household:
@@ -44,6 +61,9 @@ class Household:
         environment = read_environment() | self.settings | {name: str(value) for name, value in settings.items()}
         home = Home(Path(environment["PENNY_HOME"]))
         assert home.take()
+        if not (database := home.path / "penny.db").exists():
+            database.touch(mode=0o600)
+            database.write_bytes(await asyncio.to_thread(_migrated))
         holder = await self._running.enter_async_context(hold(home, environment, self.clock, any_port=False))
         self.penny = holder.penny
         self.services, self.memory = holder.penny.services, holder.penny.services.memory

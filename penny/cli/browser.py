@@ -3,9 +3,9 @@
 import asyncio
 import sys
 import webbrowser
-from datetime import datetime
 from pathlib import Path
 
+from core.devices import Device
 from core.environment import read_environment
 from core.errors import InputError, PennyError
 from penny.browser.pages import pack
@@ -44,10 +44,8 @@ async def _devices(revoke: int | None) -> None:
             await client.request("DELETE", f"/api/devices/{revoke}")
             print(f"Device {revoke} is signed out.")
             return
-        lines = [
-            f"{each['id']:>3}  {each['name']}, last seen {datetime.fromisoformat(each['last_seen']).astimezone():%d %b %Y}"
-            for each in (await client.request("GET", "/api/devices"))["devices"]
-        ]
+        paired = map(Device.model_validate, (await client.request("GET", "/api/devices"))["devices"])
+        lines = [f"{each.id:>3}  {each.name}, last seen {each.last_seen.astimezone():%d %b %Y}" for each in paired]
         print("\n".join(lines) or "No browser is paired. `penny open` or `penny pair` pairs one.")
 
 

@@ -28,10 +28,8 @@ async def _serve(home: Home, environment: dict[str, str]) -> None:
 
     stopped = until_stopped()
     async with hold(home, environment, Clock(), any_port=False) as holder:
-        print(
-            f"Penny is at {holder.address}. `penny open` opens her in a browser, and her token is in {home.path / 'token'}.",
-            file=sys.stderr,
-        )
+        print(f"Penny is at {holder.address}. Her token is in {home.path / 'token'}.", file=sys.stderr)
+        print("`penny open` opens her in a browser.", file=sys.stderr)
         await say_how_she_runs(holder, briefly=False)
         reports = [asyncio.create_task(report_on(line)) for line in holder.penny.lines.values()]
         await stopped
