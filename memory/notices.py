@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, exists, func, select, update
+from sqlalchemy import case, delete, exists, func, select, update
 from sqlalchemy.orm import Session, defer
 
 from core.clock import Clock
@@ -27,6 +27,7 @@ from memory.schema import (
 _SHARED_KEPT_IN_MIND = 300
 
 _WAITING = (ThoughtRow.shared_in.is_(None), ThoughtRow.shared.is_(None), ThoughtRow.withdrawn.is_(None))
+_REACHED = func.coalesce(ThoughtRow.shared, case((ThoughtRow.valence.is_not(None), ThoughtRow.read)))
 _OWNERS = (MessageRow.role == "user", MessageRow.run_id.is_not(None))
 _CONVERSING = (*_OWNERS, MessageRow.kind.in_(("chat", "private")))
 
@@ -105,9 +106,9 @@ class Notices(Store):
 
     @transaction
     def shared(self, session: Session) -> list[ThoughtRow]:
-        """The latest that reached the owner, oldest first, and without their pictures."""
-        query = select(ThoughtRow).options(defer(ThoughtRow.image)).where(ThoughtRow.shared <= self.clock.now())
-        newest = query.order_by(ThoughtRow.shared.desc(), ThoughtRow.id.desc()).limit(_SHARED_KEPT_IN_MIND)
+        """The latest that were sent, or rated without being sent. Oldest first, and without their pictures."""
+        query = select(ThoughtRow).options(defer(ThoughtRow.image)).where(self.clock.now() >= _REACHED)
+        newest = query.order_by(_REACHED.desc(), ThoughtRow.id.desc()).limit(_SHARED_KEPT_IN_MIND)
         return list(session.scalars(newest))[::-1]
 
     @transaction

@@ -22,6 +22,11 @@ def topic_of(thought: ThoughtRow) -> Topic:
     return thought.preference_id or thought.seed_kind
 
 
+def _rests_from(thought: ThoughtRow) -> datetime | None:
+    """A thumbs-up on a thought that was never sent asks for more, so it starts no rest."""
+    return thought.shared or (thought.read if thought.valence == "dislike" else None)
+
+
 @dataclass(frozen=True)
 class _Record:
     weight: float
@@ -38,7 +43,7 @@ class Rotation:
         self._records: dict[Topic, _Record] = {
             topic: _Record(
                 weight([each.valence for each in told if each.valence or not each.read]),
-                told[-1].shared or now,
+                max(filter(None, map(_rests_from, told)), default=now - LONGEST_REST),
                 told[-1].valence == "dislike",
             )
             for topic, told in by_topic.items()

@@ -230,3 +230,15 @@ async def test_a_check_in_takes_up_an_open_thread_and_is_not_repeated_unanswered
     await penny.wait(days=3)
     first, second = await penny.unprompted()
     assert quote in first["text"] and "What's new" in second["text"]
+
+
+async def test_thumbs_on_thoughts_that_were_never_sent_steer_what_is(penny):
+    for like, valence in {"chess": "like", "golf": "dislike"}.items():
+        rated = await thought(penny, f"On {like}", like=like)
+        await penny.api.post(f"/api/thoughts/{rated}/reaction", json={"valence": valence})
+    await thought(penny, "Putters", like="golf")
+    assert "resting" in await penny.run("notify")
+
+    await thought(penny, "Gambits", like="chess")
+    await thought(penny, "Spores", like="moss")
+    assert "Sent “Gambits”" in await penny.run("notify")
