@@ -1,5 +1,6 @@
 """Her thoughts as the feed shows them. No query but a search grows with their number."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +13,7 @@ from core.messages import Answer
 from memory.database import Store, transaction
 from memory.matching import holding
 from memory.outbox import post
-from memory.schema import MessageRow, ThoughtRow
+from memory.schema import MessageRow, ThoughtRow, Valence
 from memory.schema.thoughts import IS_NEW, ImageRow
 from memory.thoughts import found, mark_read
 
@@ -62,6 +63,17 @@ class Feed(Store):
     def unread(self, session: Session) -> int:
         some = select(ThoughtRow.time).where(_SHELVES["new"]).order_by(ThoughtRow.time).limit(_COUNTED).subquery()
         return session.scalar(select(func.count()).select_from(some)) or 0
+
+    @transaction
+    def thumbs(self, session: Session, likes: Collection[int]) -> dict[int, dict[Valence, int]]:
+        """For each of these likes, how the thoughts that grew from it were rated."""
+        groups = ThoughtRow.preference_id, ThoughtRow.valence
+        query = select(*groups, func.count()).where(ThoughtRow.preference_id.in_(likes)).group_by(*groups)
+        counted: dict[int, dict[Valence, int]] = defaultdict(dict)
+        for like, valence, count in session.execute(query):
+            if like and valence:
+                counted[like][valence] = count
+        return counted
 
     @transaction
     def read(self, session: Session, thought_id: int) -> None:

@@ -11,6 +11,7 @@ from core.text import shorten
 from memory.schema import FactRow, KnowledgeRow, PreferenceRow, Valence
 from memory.shelves import Kind, Learned, Shelves, Traced
 from penny.api.dependencies import ThePenny
+from penny.api.thoughts import TheFeed
 from penny.corrections import correct_fact, correct_summary, state_preference
 from penny.forgetting import Loss
 
@@ -50,6 +51,8 @@ class Entry(BaseModel):
     provenance: Provenance | None
     valence: Valence | None = None
     mentions: int | None = None
+    thumbs: dict[Valence, int] = {}
+    """On the thoughts that grew from a like."""
     reason: str | None = None
     project: str | None = None
     ended: Time | None = None
@@ -86,6 +89,7 @@ class Forget(BaseModel):
 @router.get("/{kind}")
 async def entries(
     shelves: TheShelves,
+    feed: TheFeed,
     kind: Kind,
     q: Annotated[str, Query(max_length=200)] = "",
     ended: bool = False,
@@ -93,8 +97,12 @@ async def entries(
     offset: Annotated[int, Query(ge=0, lt=2**63)] = 0,
 ) -> Entries:
     """Newest first. `ended` adds what was replaced or closed."""
-    page = await shelves.page(kind, limit, offset, words=q, ended=ended)
-    return Entries(entries=list(map(_entry, page)), counts=await shelves.counts(words=q, ended=ended))
+    page = list(map(_entry, await shelves.page(kind, limit, offset, words=q, ended=ended)))
+    if kind == "preference":
+        thumbs = await feed.thumbs([entry.id for entry in page])
+        for entry in page:
+            entry.thumbs = thumbs.get(entry.id, {})
+    return Entries(entries=page, counts=await shelves.counts(words=q, ended=ended))
 
 
 @router.post("/preference", status_code=204)

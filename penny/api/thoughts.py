@@ -14,6 +14,7 @@ from memory.feed import Feed, Item, Shelf
 from memory.schema import SeedKind, Valence
 from nodes.notify.sending import as_answer
 from penny.api.dependencies import ThePenny
+from penny.corrections import state_preference
 from tools.web import host_of, is_web_url
 
 router = APIRouter()
@@ -126,9 +127,13 @@ async def thoughts(
 
 @router.post("/thoughts/{thought_id}/reaction", status_code=204)
 async def rate(penny: ThePenny, thought_id: int, rating: Rating) -> None:
-    """`null` takes the rating back."""
-    await penny.services.memory.thoughts.rate(thought_id, rating.valence)
+    """`null` takes the rating back. A subject that she explored has no weight of its own, so it becomes a like."""
+    store = penny.services.memory.thoughts
+    thought = await store.get(thought_id)
+    await store.rate(thought_id, rating.valence)
     penny.scheduler.heard()
+    if rating.valence == "like" != thought.valence and thought.seed_kind == "free" and thought.seed:
+        await state_preference(penny.services, thought.seed, "like")
 
 
 @router.get("/thoughts/unread")

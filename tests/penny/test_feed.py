@@ -15,6 +15,7 @@ from memory.schema import ThoughtRow
 from memory.stores import open_memory
 from nodes.thinking.rotation import Rotation
 from nodes.thinking.state import Seed
+from tests.graphs.test_notify import thought
 from tests.graphs.test_thinking import OCTOPUS, muses
 from tests.household import plan
 from tests.standins.server import Response
@@ -163,3 +164,19 @@ def test_only_a_real_picture_within_the_limits_is_kept(content):
 def test_nothing_but_the_pixels_carries_over():
     small = thumbnail(picture((300, 200), comment=b"<script>") + b"<script>")
     assert small.width == 300 and b"<script>" not in small.data
+
+
+async def test_thumbs_show_on_their_like_and_make_one_of_a_subject_that_she_explored(modelless):
+    await modelless.say("/like chess")
+    grown = {"seed_kind": "like", "seed": "chess", "preference_id": 1}
+    rated = [(grown, "like"), (grown, "dislike"), ({"seed": "moss"}, "like"), ({"seed": "golf"}, "dislike")]
+    for seed, valence in rated:
+        number = await thought(modelless, "News", **seed)
+        for _ in range(2):
+            await modelless.api.post(f"/api/thoughts/{number}/reaction", json={"valence": valence})
+
+    entries = (await modelless.api.get("/api/learned/preference")).json()["entries"]
+    assert {each["text"]: (each["valence"], each["mentions"], each["thumbs"]) for each in entries} == {
+        "chess": ("like", 1, {"like": 1, "dislike": 1}),
+        "moss": ("like", 1, {}),
+    }

@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { iconButton } from "../lib/parts.js";
+import { iconButton, toast } from "../lib/parts.js";
 import { day, when } from "../lib/time.js";
 
 /**
@@ -48,15 +48,15 @@ export function picture(id, missing) {
 export class Thumbs {
   /** @type {Thought["valence"]} */
   #valence = null;
-  #id;
+  #thought;
   #like = iconButton("up", "More like this", () => this.#rate("like"));
   #dislike = iconButton("down", "Less like this", () => this.#rate("dislike"));
   element = h("div", { class: "thumbs" }, this.#like, this.#dislike);
 
   /** @param {Thought} thought */
-  constructor({ id, valence }) {
-    this.#id = id;
-    this.show(valence);
+  constructor(thought) {
+    this.#thought = thought;
+    this.show(thought.valence);
   }
 
   /** @param {Thought["valence"]} valence */
@@ -69,8 +69,10 @@ export class Thumbs {
   /** @param {"like" | "dislike"} pressed A second press takes it back. */
   async #rate(pressed) {
     const valence = pressed === this.#valence ? null : pressed;
-    await api.post(`/thoughts/${this.#id}/reaction`, { valence });
+    const { id, seed, seed_kind: kind } = this.#thought;
+    await api.post(`/thoughts/${id}/reaction`, { valence });
     this.show(valence);
+    if (valence === "like" && kind === "free" && seed) toast(`“${seed}” is now among your likes, in Memory.`);
   }
 }
 

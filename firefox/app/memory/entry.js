@@ -2,6 +2,7 @@
 
 import { api } from "../lib/api.js";
 import { h, hostOf, link } from "../lib/dom.js";
+import { counted } from "../lib/fold.js";
 import { icon } from "../lib/icons.js";
 import { iconButton } from "../lib/parts.js";
 import { day, when } from "../lib/time.js";
@@ -12,6 +13,7 @@ import { correct, forget } from "./forms.js";
  * @typedef {{how: "said" | "reacted" | "asked", quote: string, channel: string, time: string}} Provenance
  * @typedef {{id: number, text: string, time: string, by_owner: boolean, provenance: Provenance | null,
  *   valence: "like" | "dislike" | null, mentions: number | null, reason: string | null, project: string | null,
+ *   thumbs: {like?: number, dislike?: number},
  *   ended: string | null, replaced_by: string | null, title: string | null, url: string | null}} Entry
  */
 
@@ -77,12 +79,14 @@ function quotation({ provenance: from }) {
  * @param {Kind} kind
  * @param {Entry} entry
  */
-function details(kind, { provenance: from, time, by_owner: own, mentions, project, ended, url }) {
+function details(kind, { provenance: from, time, by_owner: own, mentions, thumbs, project, ended, url }) {
   const said = from?.time ?? time;
   const notes = [
     from && `, ${PLACES[from.channel] ?? from.channel}`,
-    own && (url ? " · Corrected by you" : !from && " · Written by you"),
+    own && (url ? " · Corrected by you" : !from && " · Added by you"),
     (mentions ?? 0) > 1 && ` · ${mentions} mentions`,
+    thumbs.like ? ` · ${counted(thumbs.like, "thumb")} up` : null,
+    thumbs.dislike ? ` · ${counted(thumbs.dislike, "thumb")} down` : null,
     url && ` · ${url}`,
   ];
   return [
