@@ -1,13 +1,14 @@
 """Who the owner is, and where."""
 
 from dataclasses import dataclass
+from uuid import uuid4
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
 from memory.inbox import Waiting
-from memory.schema import MessageRow, ProfileRow
+from memory.schema import InboxRow, MessageRow, ProfileRow
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class Profiles(Store):
     def question_put_off(self, session: Session) -> Waiting | None:
         row = session.scalar(select(MessageRow).join(ProfileRow))
         return Waiting(row.id, row.run_id or "", row.channel, row.kind, row.text) if row else None
+
+    @transaction
+    def release_question(self, session: Session) -> None:
+        """It goes back into the inbox under a new run, since its first was answered by asking for the profile."""
+        if row := session.scalar(select(MessageRow).join(ProfileRow)):
+            row.run_id = uuid4().hex
+            session.merge(InboxRow(message_id=row.id))
+            session.execute(update(ProfileRow).values(waiting_id=None))
 
     @transaction
     def stop_waiting(self, session: Session) -> None:

@@ -61,6 +61,7 @@ class Turns:
         self._cancelled: set[str] = set()
         self._working = asyncio.Lock()
         self._pauses = 0
+        self._introduced = False
         self._resumers: list[Callable[[], None]] = []
         self.progress: Progress | None = None
         self.dismissed = asyncio.Event()
@@ -77,6 +78,11 @@ class Turns:
             )
         finally:
             self._arrived.set()
+
+    def take_up_question(self) -> None:
+        """The profile came by another way than a message. A question that waits for it is answered next."""
+        self._introduced = True
+        self._arrived.set()
 
     async def follow(self, run_id: str) -> AsyncIterator[Event]:
         """A run's events from now on, ending with its reply or with the reason why that must wait."""
@@ -169,6 +175,9 @@ class Turns:
             try:
                 await self._prune()
                 async with self._working:
+                    if self._introduced:  # Only between turns, or a turn that is taking it up would answer it too.
+                        await self._memory.profile.release_question()
+                        self._introduced = False
                     if waiting := await self._memory.inbox.waiting():
                         if result := await self._attempt(waiting[0]):
                             await self._conclude(waiting[0], result)

@@ -56,8 +56,7 @@ async def introduce(penny: ThePenny, given: Introduction) -> Profile:
     services, memory = penny.services, penny.services.memory
     new = await from_fields(*map(services.settings.redact, (given.name, given.location, given.zone)))
     await memory.profile.save(new)
-    # If she has just asked for it, the next message must not be taken for the answer.
-    await memory.profile.stop_waiting()
+    penny.turns.take_up_question()
     # Repeats move with the owner.
     await memory.schedules.all(services.local_time(new))
     return new

@@ -117,3 +117,15 @@ async def test_a_page_that_opens_late_sees_another_channels_turn_and_stops_it_an
             while (await next_of(opened, "working"))["turn"]:
                 pass
         assert [event async for event in events][-1]["text"] == "Cancelled."
+
+
+async def test_a_question_that_waits_for_the_profile_is_answered_once_that_is_saved_in_the_settings(penny):
+    async with connected(penny) as opened:
+        asking, _ = await answered(penny, await say(opened, "hello", "one"))
+        assert "what should I call you" in asking["text"]
+
+        await penny.api.put("/api/profile", json={"name": "Ada", "location": "Oban", "zone": "UTC"})
+        messages = await answered(penny, await say(opened, "/like moss", "two"))
+
+    assert [each["text"] for each in messages if each["kind"] == "chat"] == ["Hello.", "hello"]
+    assert "Hello." not in messages[0]["text"]
