@@ -66,7 +66,7 @@ class Inbox(Store):
         if external_id is not None and (run_id := session.scalar(same)):
             return run_id
         if quoted_id is not None and not session.get(MessageRow, quoted_id):
-            raise InputError(f"There is no message {quoted_id} to reply to. GET /api/messages gives the ids.")
+            raise InputError(f"There is no message {quoted_id} to reply to. If it was forgotten, drop the quote.")
         run_id = uuid4().hex
         row = MessageRow(
             channel=channel,
