@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from channels.browser.frames import Heartbeat, Problem
+from channels.browser.frames import Problem
 from core.devices import Device
 from core.errors import InputError, PennyError
 from core.settings import explain
@@ -21,7 +21,7 @@ F = TypeVar("F", bound=BaseModel)
 
 SILENCE_SECONDS = 150
 """A hidden tab's timers may fire only once a minute."""
-REVOKED, SILENT, BEHIND = 4401, 4408, 4429
+BROKEN, REVOKED, SILENT, BEHIND = 1011, 4401, 4408, 4429
 _UNSENT_FRAMES = 2000
 
 
@@ -34,7 +34,6 @@ class Session:
         self._closing: asyncio.Future[int] = asyncio.Future()
         self.heard = asyncio.get_running_loop().time()
         """When the page last spoke, by the event loop's time."""
-        self.on(Heartbeat, self._echo)
 
     def on(self, kind: type[F], handler: Callable[[F], Awaitable[None]]) -> None:
         """Frames are handled one at a time, so a handler never waits for a turn. It may raise `PennyError`."""
@@ -96,9 +95,6 @@ class Session:
         except Exception as error:
             log.exception("A frame could not be handled")
             self.send(Problem(text=f"Something broke on my side ({type(error).__name__}).", id=about))
-
-    async def _echo(self, beat: Heartbeat) -> None:
-        self.send(beat)
 
 
 def _parsed(kind: type[F], fields: dict[str, Any]) -> F:

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
 
 from fastapi import APIRouter, WebSocket
 
-from channels.browser.frames import Changed, Topic, Welcome
-from channels.browser.session import REVOKED, Session
+from channels.browser.frames import Changed, Heartbeat, Topic, Welcome
+from channels.browser.session import BROKEN, REVOKED, Session
+from core.errors import StorageError
 from penny import __version__
 from penny.api.guard import SUBPROTOCOL
 from penny.browser import chat
@@ -31,6 +33,7 @@ _TOPICS: dict[str, Topic] = {
 }
 """By the table that was written."""
 _GATHER_SECONDS = 0.25
+_SEEN_EVERY = timedelta(hours=1)
 
 
 @router.websocket("/ws")
@@ -40,7 +43,28 @@ async def socket(websocket: WebSocket) -> None:
     session = Session(websocket, websocket.state.device)
     session.send(Welcome(version=__version__, device=session.device))
     async with _announce_changes(penny, session), chat.attend(penny, session), penny.tabs.attend(session):
+        await _keep_in_touch(penny, session)
         await session.run()
+
+
+async def _keep_in_touch(penny: Penny, session: Session) -> None:
+    """An add-on stays connected for weeks, so its heartbeats count as being seen."""
+    clock, devices = penny.services.clock, penny.services.memory.devices
+    due = clock.now()
+
+    async def note() -> None:
+        nonlocal due
+        if session.device and clock.now() >= due:
+            due = clock.now() + _SEEN_EVERY
+            with suppress(StorageError):  # With a full disk, the pages can still be read.
+                await devices.seen(session.device.id)
+
+    async def answer(beat: Heartbeat) -> None:
+        await note()
+        session.send(beat)
+
+    session.on(Heartbeat, answer)
+    await note()
 
 
 @asynccontextmanager
@@ -64,10 +88,10 @@ async def _announce_changes(penny: Penny, session: Session) -> AsyncIterator[Non
             await asyncio.sleep(_GATHER_SECONDS)
 
     announcing = asyncio.create_task(announce())
+    # If it fails, the page would go stale unawares, and a revoked device would stay.
+    announcing.add_done_callback(lambda _: session.close(BROKEN))
     try:
         with memory.database.watched_by(note):
-            if device:
-                await memory.devices.seen(device.id)
             yield
     finally:
         announcing.cancel()

@@ -4,6 +4,7 @@ import asyncio
 import sys
 import webbrowser
 from pathlib import Path
+from threading import Thread
 
 from core.devices import Device
 from core.environment import read_environment
@@ -11,6 +12,8 @@ from core.errors import InputError, PennyError
 from penny.browser.pages import pack
 from penny.cli.serve import until_stopped
 from penny.client import Client
+
+_STARTING_SECONDS = 1
 
 
 def pair(*, open_it: bool) -> None:
@@ -24,7 +27,7 @@ async def _pair(open_it: bool) -> None:
         link = f"{client.address}/#pair={code}"
         if not open_it:
             print(f"Address: {client.address}\nCode:    {code}\nIt works once, for five minutes.", flush=True)
-        elif await asyncio.to_thread(webbrowser.open, link):
+        elif await asyncio.to_thread(_opens, link):
             print(f"Opened {client.address}", flush=True)
         else:
             print(f"No browser could be started. Open this within five minutes:\n{link}", flush=True)
@@ -32,6 +35,15 @@ async def _pair(open_it: bool) -> None:
             notice = f"{client.holder.notice} " if client.holder.notice else ""
             print(f"{notice}Penny was not running, so she now runs here. Ctrl-C stops her.", file=sys.stderr)
             await until_stopped()
+
+
+def _opens(link: str) -> bool:
+    """Some browsers' commands return only once their window is closed, so one that still runs has worked."""
+    worked: list[bool] = []
+    opening = Thread(target=lambda: worked.append(webbrowser.open(link)), daemon=True)
+    opening.start()
+    opening.join(_STARTING_SECONDS)
+    return opening.is_alive() or any(worked)
 
 
 def devices(revoke: int | None) -> None:

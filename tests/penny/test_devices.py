@@ -1,4 +1,6 @@
+import asyncio
 import json
+import os
 import zipfile
 
 import httpx
@@ -77,8 +79,10 @@ async def test_a_socket_needs_a_living_token_and_survives_bad_frames(modelless, 
         with pytest.raises(ConnectionClosed):
             await greedy.send("x" * (MAX_FRAME_BYTES + 1))
             await next_of(greedy, "heartbeat")
+        modelless.clock.advance(days=20)
         await steady.send('{"type": "heartbeat"}')
         assert await next_of(steady, "heartbeat")
+        assert (await modelless.memory.devices.all())[0].last_seen == modelless.clock.now()
 
         await modelless.say("/remind in 2 hours stretch")
         while "schedules" not in (await next_of(steady, "changed"))["topics"]:
@@ -111,3 +115,14 @@ def test_the_add_on_is_written_with_her_version(tmp_path):
         assert json.loads(archive.read("manifest.json"))["version"] == __version__
         assert "app/main.js" in archive.namelist()
     assert "Cannot write" in run("extension", "--output", "missing/penny.xpi").stderr
+
+
+async def test_penny_open_signs_a_browser_in_without_waiting_for_it_to_close(modelless, nobody, tmp_path, monkeypatch):
+    os.mkfifo(window := tmp_path / "window")  # The browser runs until this is read.
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\nexec >/dev/null 2>&1\necho "$1" >window\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(browser))
+
+    assert "Opened" in (await asyncio.to_thread(run, "open")).stdout
+
+    assert (await claim(nobody, window.read_text().partition("/#pair=")[2])).status_code == 201
