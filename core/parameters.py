@@ -1,5 +1,6 @@
 """Parameters that can change while Penny runs. `/config`, the settings page and the docs all come from here."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Annotated, Literal, Self
@@ -12,6 +13,14 @@ from core.settings import explain
 from core.text import shorten
 
 _YEAR = 365 * 86_400
+_SEARCH_ADDRESS = re.compile(r"https?://(?:[^\s/?#@]*@)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?[/?]\S*")
+
+
+def _search_address(text: str) -> str:
+    """Its host must be closed off, or the query would become part of a name that is looked up."""
+    if not _SEARCH_ADDRESS.fullmatch(text):
+        raise ValueError("it should be a search page's address up to the query, like https://duckduckgo.com/?q=")
+    return text
 
 
 class Parameters(BaseModel):
@@ -42,7 +51,7 @@ class Parameters(BaseModel):
     """Search results that are read."""
     slow_page_seconds: Annotated[float, Field(title="Search", gt=0, le=600)] = 3
     """How long slower pages are waited for, once one page is in."""
-    search_url: Annotated[str, Field(title="Search", max_length=2000, pattern=r"^https?://\S+$")] = (
+    search_url: Annotated[str, Field(title="Search", max_length=2000), AfterValidator(_search_address)] = (
         "https://duckduckgo.com/?q="
     )
     """What the `browser` search backend puts before a query."""

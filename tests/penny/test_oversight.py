@@ -39,6 +39,8 @@ async def test_parameters_and_the_profile_are_checked_and_schedules_follow_the_z
     assert (await api.put(path, json={"value": 7})).json()["origin"] == "set here"
     assert "10" in (await api.put(path, json={"value": "11"})).json()["detail"]
     assert (await api.put("/api/parameters/LLM_API_KEY", json={"value": "x"})).status_code == 422
+    for address in ("find.example/?q=", "https://find.example", "https://%s.example/", "http://[x/?q="):
+        assert "up to the query" in (await api.put("/api/parameters/SEARCH_URL", json={"value": address})).text
     assert world.services.parameters.pages_per_query == 7
     assert (await api.delete(path)).json() == listed["PAGES_PER_QUERY"]
 
