@@ -9,8 +9,9 @@ import { Shell } from "./shell.js";
 let problem = "";
 
 async function show() {
-  const screen = (await loadAccount()) ? new Shell() : new Pairing(problem);
-  problem = "";
+  const account = await loadAccount();
+  const screen = account ? new Shell() : new Pairing(problem);
+  problem = account ? "This browser was signed out." : problem;
   fill(document.body, screen, h("div", { class: "toasts", role: "status" }));
   await socket.open();
 }

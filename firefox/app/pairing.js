@@ -22,7 +22,9 @@ function suggestedName() {
 async function pair(typed, code, name) {
   const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`The address should look like ${USUAL_ADDRESS}.`);
-  const { token } = await (await call({ address: url.origin }, "POST", "/pair", { code, name })).json();
+  const response = await call({ address: url.origin }, "POST", "/pair", { code, name });
+  const token = (await response.json().catch(() => null))?.token;
+  if (!token) throw new Error("Something other than Penny answers there. Use the address that “penny pair” shows.");
   await saveAccount({ address: url.origin, token });
 }
 

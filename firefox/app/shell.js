@@ -6,7 +6,7 @@ import { FeedView } from "./feed/view.js";
 import { api } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
-import { socket } from "./lib/socket.js";
+import { PROTOCOL, socket } from "./lib/socket.js";
 import { View } from "./lib/view.js";
 import { LogView } from "./log/view.js";
 import { MemoryView } from "./memory/view.js";
@@ -26,6 +26,14 @@ const PAGES = [
 ];
 /** So many fit a row of tabs, beside "More". */
 const TABS = 4;
+const UNREACHABLE = "Penny can’t be reached. I’ll keep trying, and keep what you type.";
+const REFUSED =
+  "Penny answers, but her socket is refused. Check BROWSER_ENABLED, and that any proxy passes WebSockets on.";
+const OUTDATED = "These pages are from another version of Penny. Reload them, or install the add-on anew.";
+
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
 
 export class Shell extends View {
   #main = h("main", { tabindex: -1 });
@@ -48,12 +56,11 @@ export class Shell extends View {
     );
     fill(this, nav, h("aside", { class: "notices", "aria-label": "Notices" }, offline, new Approvals()), this.#main);
 
-    socket.on(
-      "lost",
-      () => (offline.textContent = "Penny can’t be reached. I’ll keep trying, and keep what you type."),
-      signal,
-    );
-    socket.on("welcome", () => (offline.textContent = ""), signal);
+    // Setting the same words again would have a screen reader repeat them at each try.
+    const notify = (/** @type {string} */ text) => offline.textContent !== text && (offline.textContent = text);
+    socket.on("lost", ({ refused }) => notify(refused ? REFUSED : UNREACHABLE), signal);
+    socket.on("welcome", ({ protocol }) => notify(protocol === PROTOCOL ? "" : OUTDATED), signal);
+    socket.on("erased", closeDialogs, signal); // Any of them may show what was forgotten.
     socket.watch("thoughts", () => this.#countUnread(), signal);
     addEventListener("hashchange", () => this.#route(), { signal });
     this.#countUnread();
@@ -65,7 +72,7 @@ export class Shell extends View {
     const page = PAGES.find((each) => each.name === name) ?? PAGES[0];
     for (const [index, link] of this.#links.entries()) link.ariaCurrent = PAGES[index] === page ? "page" : null;
     this.#more.togglePopover(false);
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    closeDialogs();
     document.title = `${page.title} · Penny`;
     this.#main.focus();
     fill(this.#main, Object.assign(new page.View(), { detail: rest.join("/") }));

@@ -31,40 +31,45 @@ def harmless(app):
     )
 
 
-def test_a_thought_is_read_rated_found_and_talked_about(app, penny):
-    app.go("thoughts")
-    app.find(".state", "Nothing new")
+def test_a_thought_is_read_rated_found_and_talked_about(addon, penny):
+    addon.go("thoughts")
+    addon.find(".state", "Nothing new")
     for n, colours in {0: ("#0b3a53", "#9fe0d0"), 2: ("#2b1b4a", "#f4b26b")}.items():
         art = ImageOps.colorize(Image.effect_mandelbrot((600, 320), (-1.2, 0.05, -0.5, 0.42), 90), *colours)
         art.save(saved := io.BytesIO(), "JPEG")
         penny.call(penny.memory.images.keep(f"{penny.site.url}/{n}.jpg", saved.getvalue(), art.width))
     hostile = thought(penny, 30, HOSTILE, HOSTILE, f"{HOSTILE} [x](javascript:alert(1)) [1]", "javascript:alert(1)")
     penny.add(*(thought(penny, n, *STORIES[n % 4]) for n in range(26)), hostile)
-    app.until(lambda: len(app.all(".thought img")) == 2)
-    assert len(app.all(".thought")) == 24
+    addon.until(lambda: len(addon.all(".thought img")) == 2)
+    assert len(addon.all(".thought")) == 24
 
-    app.click("More like this")
-    app.gone(".thought:first-child .new")
+    addon.click("More like this")
+    addon.gone(".thought:first-child .new")
     assert penny.call(penny.memory.thoughts.get(1)).valence == "like"
-    assert app.driver.switch_to.active_element.get_attribute("aria-pressed") == "true"
-    app.check("feed")
+    assert addon.driver.switch_to.active_element.get_attribute("aria-pressed") == "true"
+    addon.check("feed")
 
-    app.click("Show more")
-    app.click("<script>")
-    app.find("dialog .prose", HOSTILE)
-    assert harmless(app) and len(app.all(".thought")) == 27
-    app.click("Close")
-    app.find(".rail .badge", "25")
-    app.click("Mark all read")
-    app.find(".state", "Nothing new")
-    app.type("Search", "oregon")
-    app.until(lambda: len(app.all(".thought")) == 7)
-    app.click("Sea stars")
-    app.find("dialog img")
-    app.check("thought")
-    app.click("Talk about this")
-    app.until(penny.unprompted)
+    addon.click("Show more")
+    addon.click("<script>")
+    addon.find("dialog .prose", HOSTILE)
+    assert harmless(addon) and len(addon.all(".thought")) == 27
+    addon.click("Close")
+    addon.find(".rail .badge", "25")
+    addon.click("Mark all read")
+    addon.find(".state", "Nothing new")
+    addon.type("Search", "oregon")
+    addon.until(lambda: len(addon.all(".thought")) == 7)
+    addon.click("Sea stars")
+    addon.find("dialog img")
+    addon.check("thought")
+    addon.click("Talk about this")
+    addon.until(penny.unprompted)
     assert not penny.sent_out
+
+    addon.go("thoughts/3")
+    addon.find("dialog", "Venice")
+    penny.say("/forget Venice --yes")
+    addon.until(lambda: "Venice" not in addon.driver.page_source)
 
 
 def test_a_memory_is_added_corrected_closed_and_forgotten(app, penny, home):

@@ -13,9 +13,9 @@ export async function loadAccount() {
 
 /** @param {Account | null} account */
 export async function saveAccount(account) {
+  if (!account) localStorage.clear(); // The draft, and messages that would go to whichever Penny is next.
   if (isAddOn) return browser.storage.local.set({ account });
   if (account) localStorage.setItem("token", account.token);
-  else localStorage.clear();
   dispatchEvent(new StorageEvent("storage", { key: "token" }));
 }
 

@@ -137,7 +137,7 @@ export function formModal({ title, action, danger, submit }, ...children) {
     confirm.disabled = true;
     await submit().then(
       () => dialog.close(),
-      (error) => (problem.textContent = reason(error)),
+      (error) => (dialog.open ? (problem.textContent = reason(error)) : toast(reason(error))),
     );
     confirm.disabled = false;
   });

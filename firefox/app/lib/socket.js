@@ -3,6 +3,8 @@
 import { loadAccount } from "./account.js";
 import { api } from "./api.js";
 
+/** As in channels/browser/frames.py. */
+export const PROTOCOL = 1;
 const HEARTBEAT_MS = 20_000;
 const LONGEST_PAUSE_MS = 5_000;
 
@@ -14,12 +16,14 @@ class Socket {
   #events = new EventTarget();
   #failures = 0;
   #answered = true;
+  /** Whether she answered a request just before this attempt to connect. */
+  #answersHttp = false;
   #retry = 0;
   #beat = 0;
   isOpen = false;
 
   /**
-   * @param {string} type A frame's, or `lost` when the connection is.
+   * @param {string} type A frame's, or `lost` when the connection is: `refused` if only the socket fails.
    * @param {(frame: any) => unknown} listener
    * @param {AbortSignal} [signal]
    */
@@ -29,12 +33,12 @@ class Socket {
 
   /**
    * @param {string} topic
-   * @param {() => unknown} listener Called when the topic has changed, or may have while the socket was down.
+   * @param {() => unknown} listener Called when the topic has changed, or may have: by forgetting, or unheard.
    * @param {AbortSignal} [signal]
    */
   watch(topic, listener, signal) {
     this.on("changed", ({ topics }) => topics.includes(topic) && listener(), signal);
-    this.on("welcome", ({ again }) => again && listener(), signal);
+    for (const type of ["erased", "welcome"]) this.on(type, () => listener(), signal);
   }
 
   /**
@@ -63,7 +67,7 @@ class Socket {
   #receive(frame) {
     this.#answered = true;
     if (frame.type === "welcome") {
-      frame.again = this.#failures > 0;
+      this.#answersHttp = false;
       this.#failures = 0;
       this.isOpen = true;
     }
@@ -78,7 +82,7 @@ class Socket {
 
   #lost() {
     this.#drop();
-    this.#events.dispatchEvent(new CustomEvent("lost"));
+    this.#events.dispatchEvent(new CustomEvent("lost", { detail: { refused: this.#answersHttp } }));
     this.#retryLater();
   }
 
@@ -86,8 +90,14 @@ class Socket {
   #retryLater() {
     const again = () =>
       api.get("/devices").then(
-        () => this.open(),
-        ({ status }) => status === 401 || this.#retryLater(),
+        () => {
+          this.#answersHttp = true;
+          this.open();
+        },
+        ({ status }) => {
+          this.#answersHttp = false;
+          if (status !== 401 && !this.#current) this.#lost();
+        },
       );
     clearTimeout(this.#retry);
     this.#retry = setTimeout(again, Math.min(250 * 2 ** this.#failures++, LONGEST_PAUSE_MS));

@@ -3,6 +3,7 @@
 import { reason } from "./api.js";
 import { fill, h } from "./dom.js";
 import { skeleton, state } from "./parts.js";
+import { socket } from "./socket.js";
 
 /** @import {Child} from "./dom.js" */
 
@@ -22,17 +23,22 @@ export class View extends HTMLElement {
 }
 
 /**
- * A part of a page that is fetched, with its loading and error states. Only the latest load is shown.
+ * A part of a page that is fetched, with its loading and error states. Only the latest load is shown, and one that
+ * failed is tried again when she is back.
  * @param {() => Promise<Child>} content
  */
 export function loaded(content) {
   const element = h("div", { class: "stack" }, skeleton());
   let latest = 0;
+  let retrying = new AbortController();
 
   async function load() {
     const mine = ++latest;
+    retrying.abort();
+    const { signal } = (retrying = new AbortController());
     element.ariaBusy = "true";
     const shown = await content().catch((error) => {
+      socket.on("welcome", () => (element.isConnected ? load() : retrying.abort()), signal);
       const retry = h("button", { onclick: load }, "Try again");
       return state("alert", "That didn’t load", reason(error), retry);
     });

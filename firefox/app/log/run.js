@@ -50,7 +50,7 @@ function sections({ run, steps, queries, pages, problems, calls }) {
     h(
       "header",
       { class: "stack" },
-      h("h1", {}, titleOf(run)),
+      h("h1", { dir: "auto" }, titleOf(run)),
       h("p", { class: "row" }, badge(run.outcome), facts(kindOf(run), when(run.started), took(run))),
     ),
     section(
@@ -90,13 +90,18 @@ function step({ name, seconds, finished }, longest) {
 
 /** @param {Query} query */
 function query({ sent, host }) {
-  return h("li", {}, icon("search"), h("div", { class: "grow" }, h("p", {}, sent), facts(`Sent to ${host}`)));
+  return h(
+    "li",
+    {},
+    icon("search"),
+    h("div", { class: "grow" }, h("p", {}, h("bdi", {}, sent)), facts(`Sent to ${host}`)),
+  );
 }
 
 /** @param {Visit} visit */
 function visit({ url, title, problem }) {
   const note = problem ? h("p", { class: "error" }, `Not read. ${problem}`) : facts(hostOf(url));
-  const words = h("div", { class: "grow" }, h("p", {}, link(url, title || url)), note);
+  const words = h("div", { class: "grow" }, h("p", {}, link(url, h("bdi", {}, title || url))), note);
   return h("li", { "data-key": url }, icon("page"), words);
 }
 

@@ -59,7 +59,7 @@ function row(run) {
     h(
       "a",
       { class: "grow", href: `#log/${run.id}` },
-      h("span", { class: run.about ? "about" : "about unasked" }, titleOf(run)),
+      h("span", { class: run.about ? "about" : "about unasked", dir: "auto" }, titleOf(run)),
       facts(kindOf(run), when(run.started), took(run), run.calls > 0 && counted(run.calls, "model call")),
     ),
     badge(run.outcome),

@@ -27,7 +27,7 @@ export function inWords({ repeat, next_run_in_words }) {
  */
 export function edit(old, saved) {
   let kind = old?.kind ?? "task";
-  const task = h("textarea", { rows: 3, required: true, autofocus: true }, old?.task);
+  const task = h("textarea", { rows: 3, required: true, autofocus: true, dir: "auto" }, old?.task);
   const explained = h("p", { class: "muted" });
   const placeholder = old ? "Leave empty to keep it" : "every weekday at 7.30";
   const timing = h("input", { required: !old, maxlength: 200, autocomplete: "off", placeholder });

@@ -56,7 +56,7 @@ function row(schedule, changed) {
     h(
       "div",
       { class: "grow" },
-      h("p", { class: "task" }, task),
+      h("p", { class: "task", dir: "auto" }, task),
       h("p", { class: "muted" }, repeat),
       h("p", { class: "muted" }, h("time", { datetime: next_run }, next)),
       failing &&
@@ -82,7 +82,7 @@ function row(schedule, changed) {
  */
 function remove({ id, kind, task }, changed) {
   const submit = () => api.delete(`/schedules/${id}`).then(changed);
-  formModal({ title: `Delete this ${kind}?`, action: "Delete", danger: true, submit }, h("p", {}, task));
+  formModal({ title: `Delete this ${kind}?`, action: "Delete", danger: true, submit }, h("p", { dir: "auto" }, task));
 }
 
 customElements.define("penny-schedules", SchedulesView);

@@ -45,7 +45,7 @@ export class Devices extends View {
       h(
         "div",
         { class: "grow" },
-        h("p", { class: "row" }, name, isThis && h("span", { class: "badge good" }, "This one")),
+        h("p", { class: "row" }, h("bdi", {}, name), isThis && h("span", { class: "badge good" }, "This one")),
         h("p", { class: "muted" }, "Paired: ", when(paired, day(paired)), " · Last seen: ", when(last_seen)),
       ),
       iconButton("edit", `Rename ${name}`, () => this.#rename(device)),
