@@ -30,7 +30,8 @@ export async function call({ address, token }, method, path, body) {
   });
   if (response.ok) return response;
   const told = await response.json().catch(() => ({}));
-  throw new ApiError(String(told.detail ?? `Penny answered ${response.status}.`), response.status);
+  const detail = String(told.detail ?? `Penny answered ${response.status}.`);
+  throw new ApiError(detail.replace(/`([^`]+)`/g, "“$1”"), response.status);
 }
 
 /**
