@@ -35,7 +35,7 @@ async def _run(call: Call) -> str:
         "Embeddings": f"keywords alone. {embedder.problem}" if embedder.problem else embedder.name or "keywords alone",
         "Index": await services.indexes.state(),
         "Search": ", ".join(services.search.names) or "off",
-        "Channels": ", ".join([*call.lines, "terminal", "API"]),
+        "Channels": ", ".join([*call.lines, "browser", "terminal", "API"]),
         **{name.title(): line.state for name, line in call.lines.items()},
         "Waiting": f"{behind} in the inbox, {unconfirmed or 'none'} in the outbox",
         "Never delivered": await _never_delivered(services),
