@@ -64,3 +64,8 @@ class OutageError(ChannelError):
 
 class UndeliverableError(ChannelError):
     """The service will never take this message."""
+
+
+def unforeseen(error: Exception) -> str:
+    """What the owner is told of a bug. Its own text may quote anything, so only its kind is named."""
+    return f"Something broke on my side ({type(error).__name__}). The log has the details."

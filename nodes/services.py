@@ -43,6 +43,10 @@ class Services:
     def parameters(self) -> Parameters:
         return self.memory.parameters.current
 
+    async def now(self) -> datetime:
+        """In the owner's zone."""
+        return self.local_time(await self.memory.profile.get())
+
     def local_time(self, profile: Profile) -> datetime:
         """Now, in the profile's zone, else in `TZ`, else in the system's."""
         name = profile.zone or self.settings.tz

@@ -103,7 +103,7 @@ class Forgetter:
 
     async def forget(self, text: str, *, erase: bool) -> Forgotten:
         loss = await self._forget(Needle(checked_text(text)), {}, erase=erase)
-        zone = self._services.local_time(await self._services.memory.profile.get()).tzinfo
+        zone = (await self._services.now()).tzinfo
         return Forgotten(
             count=sum(group.count for group in loss.groups),
             text="\n\n".join(_listed(group, zone) for group in loss.groups) or _NOTHING,

@@ -44,7 +44,7 @@ JOBS = (
 
 
 async def left_today(services: Services) -> dict[Expense, int]:
-    now, parameters = services.local_time(await services.memory.profile.get()), services.parameters
+    now, parameters = await services.now(), services.parameters
     midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
     spent = await services.memory.runs.spent([job.graph for job in JOBS], midnight)
     return {
@@ -132,7 +132,7 @@ class Scheduler:
     async def _synthesize_nightly(self) -> None:
         """Once after each night, if something was learned. It only reports: merging is the owner's choice."""
         services, runs = self._services, self._services.memory.runs
-        now = services.local_time(await services.memory.profile.get())
+        now = await services.now()
         night = (now - timedelta(hours=_NIGHT_HOUR)).replace(hour=_NIGHT_HOUR, minute=0, second=0, microsecond=0)
         last, learned = await runs.latest("synthesize"), await runs.latest("history")
         if learned and (not last or last.started < min(night, learned.started)) and await self._may_work():

@@ -37,7 +37,7 @@ class Stock:
 
 async def the_moment(services: Services) -> Moment:
     memory, parameters = services.memory, services.parameters
-    now = services.local_time(await memory.profile.get())
+    now = await services.now()
     channel = await memory.outbox.destination(parameters.notify_channel)
     standing = await memory.notices.standing(channel, now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0))
     return Moment(now, channel, standing, hold(standing, parameters, now), check_in_is_due(standing, parameters, now))

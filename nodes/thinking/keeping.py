@@ -13,7 +13,7 @@ async def store(services: Services, state: ThinkingState) -> ThinkingState:
     seed, write_up, thoughts = state["seed"], state["write_up"], services.memory.thoughts
     assert state["seeding_id"] is not None
     await _save_trace(services, state)
-    zone = services.local_time(await services.memory.profile.get()).tzinfo
+    zone = (await services.now()).tzinfo
     # Code says this, because no source could bear it out.
     lead = f"New since {seed.since.astimezone(zone):%d %B}: " if seed.known and seed.since else ""
     # Now, while the site has just seen her, and not when the owner looks.

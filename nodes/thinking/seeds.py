@@ -44,7 +44,7 @@ async def pick_seed(services: Services, state: ThinkingState) -> ThinkingState:
     return {
         "seed": seed,
         "seeding_id": await thoughts.begin(seeding),
-        "today": services.local_time(await services.memory.profile.get()).date(),
+        "today": (await services.now()).date(),
         "steps_left": services.parameters.inner_monologue_max_steps - 1,
         "ending": None,
     }

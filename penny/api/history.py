@@ -43,7 +43,7 @@ async def messages(
 ) -> History:
     """Newest first, with times in the owner's zone."""
     memory = penny.services.memory
-    zone = penny.services.local_time(await memory.profile.get()).tzinfo
+    zone = (await penny.services.now()).tzinfo
     found = await memory.messages.page(limit + 1, before=before, offset=offset, role=role, channel=channel)
     page = [
         each.model_copy(update={"time": each.time.astimezone(zone), "sources": [s.as_shown() for s in each.sources]})

@@ -14,7 +14,6 @@ from memory.bookmarks import BOOKMARK
 from memory.ledger import Recipient
 from memory.schedules import zone_name
 from penny.api.dependencies import ThePenny
-from penny.timetable.entries import owners_time
 
 router = APIRouter()
 
@@ -60,7 +59,7 @@ async def _midnights(
     until: Annotated[date | None, Query(ge=date(2000, 1, 1), le=date(2999, 1, 1))] = None,
 ) -> list[datetime]:
     """The bounds of so many of the owner's days, of which the last is `until`, or today."""
-    now = await owners_time(penny.services)
+    now = await penny.services.now()
     last = datetime.combine(until or now.date(), time(), now.tzinfo)
     return [last + timedelta(days=ahead) for ahead in range(1 - days, 2)]
 

@@ -50,7 +50,7 @@ async def recall(
 ) -> Recalled:
     """What memory gives for a query. Private turns are left out."""
     services = penny.services
-    now = services.local_time(await services.memory.profile.get())
+    now = await services.now()
     label = project and project.removeprefix("#").lower()
     return await services.recall.gather(checked_text(q), now=now, budget=budget, project=label)
 
@@ -74,7 +74,7 @@ async def bring(penny: ThePenny, file: File) -> StreamingResponse:
     services = penny.services
 
     async def work(progress: Progress) -> str:
-        now = services.local_time(await services.memory.profile.get())
+        now = await services.now()
         assert now.tzinfo
         try:
             imported = await import_file(

@@ -14,7 +14,7 @@ from nodes.timing.request import read_timing
 from nodes.timing.timing import WHEN, Timing, timing_of
 from nodes.timing.wording import described, local
 from penny.api.dependencies import ThePenny
-from penny.timetable.entries import entry, owners_time
+from penny.timetable.entries import entry
 
 router = APIRouter()
 
@@ -62,14 +62,14 @@ class Changes(BaseModel):
 @router.get("/schedules")
 async def listing(penny: ThePenny) -> Listing:
     """Oldest first, with times in the owner's zone."""
-    now = await owners_time(penny.services)
+    now = await penny.services.now()
     rows = sorted(await penny.services.memory.schedules.all(now), key=lambda row: row.id)
     return Listing(schedules=[_shown(row, now) for row in rows], zone=zone_name(now) or f"{now:%Z}")
 
 
 @router.post("/schedules", status_code=201)
 async def create(penny: ThePenny, new: New) -> Schedule:
-    services, now = penny.services, await owners_time(penny.services)
+    services, now = penny.services, await penny.services.now()
     task = services.settings.redact(checked_text(new.task))
     return _shown(await services.memory.schedules.add(entry(new.kind, task, _timing(new.timing, now), now)), now)
 
@@ -77,14 +77,14 @@ async def create(penny: ThePenny, new: New) -> Schedule:
 @router.post("/schedules/preview")
 async def preview(penny: ThePenny, typed: Typed) -> Understood:
     """How a timing would be read. Nothing is stored."""
-    now = await owners_time(penny.services)
+    now = await penny.services.now()
     return _understood(_timing(typed.timing, now), now)
 
 
 @router.put("/schedules/{schedule_id}")
 async def change(penny: ThePenny, schedule_id: _Id, changes: Changes) -> Schedule:
     """What is left out stays as it is."""
-    services, now = penny.services, await owners_time(penny.services)
+    services, now = penny.services, await penny.services.now()
     old = await _find(penny, schedule_id, now)
     task = services.settings.redact(checked_text(changes.task)) if changes.task else old.task
     timing = Timing(old.next_run, old.rule) if changes.timing is None else _timing(changes.timing, now)
@@ -95,7 +95,7 @@ async def change(penny: ThePenny, schedule_id: _Id, changes: Changes) -> Schedul
 
 @router.delete("/schedules/{schedule_id}", status_code=204)
 async def cancel(penny: ThePenny, schedule_id: _Id) -> None:
-    row = await _find(penny, schedule_id, await owners_time(penny.services))
+    row = await _find(penny, schedule_id, await penny.services.now())
     await penny.services.memory.schedules.remove([row.id])
 
 

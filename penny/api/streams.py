@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 
 from fastapi.responses import StreamingResponse
 
-from core.errors import PennyError
+from core.errors import PennyError, unforeseen
 from core.messages import Done, Event, Failed, Status
 from memory.indexes import Progress
 
@@ -28,9 +28,7 @@ def job(work: Callable[[Progress], Awaitable[str]]) -> StreamingResponse:
         except PennyError as error:
             events.put_nowait(Failed(text=str(error)))
         except Exception as error:
-            events.put_nowait(
-                Failed(text=f"Something broke on my side ({type(error).__name__}). The log has the details.")
-            )
+            events.put_nowait(Failed(text=unforeseen(error)))
             raise
         finally:
             events.put_nowait(None)

@@ -117,7 +117,7 @@ async def thoughts(
 ) -> Thoughts:
     """Newest first, with times in the owner's zone."""
     memory = penny.services.memory
-    zone = penny.services.local_time(await memory.profile.get()).tzinfo
+    zone = (await penny.services.now()).tzinfo
     found = await memory.thoughts.page(limit + 1, before=before, offset=offset)
     page = [Thought.model_validate(row) for row in found[:limit]]
     for thought in page:

@@ -49,7 +49,7 @@ async def _run(call: Call) -> str:
 
 async def _background(services: Services) -> str:
     runs, left = services.memory.runs, await left_today(services)
-    zone = services.local_time(await services.memory.profile.get()).tzinfo
+    zone = (await services.now()).tzinfo
     states = []
     for job in JOBS:
         if await runs.unfinished(job.graph):
@@ -64,7 +64,7 @@ async def _background(services: Services) -> str:
 
 
 async def _never_delivered(services: Services) -> str:
-    now = services.local_time(await services.memory.profile.get())
+    now = await services.now()
     if not (losses := await services.memory.deliveries.given_up(now - _LOSSES_SHOWN_FOR)):
         return ""
     last = losses[0]

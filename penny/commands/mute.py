@@ -82,7 +82,7 @@ def _next(text: str, now: datetime) -> datetime | None:
 
 async def _mute(call: Call) -> str:
     memory = call.services.memory
-    now = call.services.local_time(await memory.profile.get())
+    now = await call.services.now()
     until = end_of(call.text, now) if call.text.lower() not in _FOR_GOOD else None
     await memory.notices.mute(until)
     return f"I'll keep my thoughts to myself until {moment(until, now) if until else 'you send /unmute'}. {_STILL}"

@@ -34,7 +34,7 @@ async def _run(call: Call) -> str:
         raise InputError(f"Give a number of days from 1 to {MAX_DAYS:,}, such as /privacy 30.")
     span = "day" if int(typed) == 1 else f"{int(typed)} days"
     memory = call.services.memory
-    now = call.services.local_time(await memory.profile.get())
+    now = await call.services.now()
     since = now - timedelta(days=int(typed))
     recipients = await memory.ledger.recipients(since)
     here = [recipient for recipient in recipients if is_loopback(f"//{recipient.host}")]

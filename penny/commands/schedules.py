@@ -21,7 +21,7 @@ from nodes.timing.timing import UnclearError, timing_of
 from nodes.timing.vocabulary import plain, tidy
 from nodes.timing.wording import described, local
 from penny.commands.call import Call, Command
-from penny.timetable.entries import check_length, checked_task, entry, owners_time
+from penny.timetable.entries import check_length, checked_task, entry
 
 _TIMING_CHARS = 200
 _EXAMPLES = {"task": "/schedule daily 9am weather forecast", "reminder": "/remind in 20 minutes move the car"}
@@ -47,7 +47,7 @@ async def _remind(call: Call) -> str | Result:
 
 
 async def _set(call: Call, kind: ScheduleKind) -> str | Result:
-    services, now = call.services, await owners_time(call.services)
+    services, now = call.services, await call.services.now()
     if call.text.lower() in ("", "list"):
         return _listed(await services.memory.schedules.all(now), now)
     check_length(kind, len(call.text) - _TIMING_CHARS)
@@ -83,7 +83,7 @@ async def take_timing(services: Services, message: Waiting) -> Result | None:
         return None
     unfinished = _Unfinished.model_validate(trace)
     unfinished.said = unfinished.said.answered(reply)
-    return await _save(services, unfinished, message.id, await owners_time(services))
+    return await _save(services, unfinished, message.id, await services.now())
 
 
 async def _save(services: Services, wanted: _Unfinished, message_id: int | None, now: datetime) -> Result:
@@ -102,7 +102,7 @@ async def _save(services: Services, wanted: _Unfinished, message_id: int | None,
 
 
 async def _unschedule(call: Call) -> str:
-    schedules, now = call.services.memory.schedules, await owners_time(call.services)
+    schedules, now = call.services.memory.schedules, await call.services.now()
     rows = await schedules.all(now)
     if not rows:
         return _NONE

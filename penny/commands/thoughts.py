@@ -56,7 +56,7 @@ async def _list(call: Call) -> str:
     memory = call.services.memory
     if not (thoughts := await memory.thoughts.page(_LISTED)):
         return "No thoughts yet. I look into what you /like while you're away, and /think TOPIC starts one now."
-    zone = call.services.local_time(await memory.profile.get()).tzinfo
+    zone = (await call.services.now()).tzinfo
     lines = [
         f"- **{each.id}** {escape(each.title)} ({each.time.astimezone(zone):%d %b}, {_status(each)})"
         for each in thoughts

@@ -10,7 +10,7 @@ from dataclasses import replace
 from channels import open_channel
 from core.bell import Bell
 from core.channels import Attachment, Channel, Desk, Outgoing, Ref
-from core.errors import ChannelError, OutageError, PennyError, UndeliverableError
+from core.errors import ChannelError, OutageError, PennyError, UndeliverableError, unforeseen
 from core.messages import Answer
 from nodes.services import Services
 
@@ -62,7 +62,7 @@ class Line:
         if isinstance(error, PennyError):
             return self._services.settings.redact(str(error))
         log.error("%s met something unexpected", self.name, exc_info=error)
-        return f"Something broke on my side ({type(error).__name__}). The log has the details."
+        return unforeseen(error)
 
     async def stay_connected(self, desk: Desk, while_up: Callable[[], AbstractContextManager[None]]) -> None:
         self._is_wanted = True

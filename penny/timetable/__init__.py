@@ -76,7 +76,7 @@ class Timetable:
     async def _look(self) -> datetime:
         """Returns when to look again."""
         changed, self._schedules.changed = self._schedules.changed, False
-        now = self._services.local_time(await self._services.memory.profile.get())
+        now = await self._services.now()
         rows = sorted(await self._schedules.all(now), key=lambda row: row.next_run)
         due = {row.id: row for row in rows if self._errands.due_at(row) <= now}
         for dropped in self._running.keys() - due.keys():

@@ -6,15 +6,10 @@ from datetime import datetime
 from core.errors import InputError, TooLargeError
 from memory.schedules import MAX_TASK_CHARS, Entry, zone_name
 from memory.schema import ScheduleKind
-from nodes.services import Services
 from nodes.timing.timing import Timing
 
 _SEND_ME = re.compile(r"(?:(?:send|text|message|get) me|(?:brief|update) me (?:on|about|with)) (?=\S)", re.IGNORECASE)
 _COMMAND = re.compile(r"/\w+(?:\s|$)")
-
-
-async def owners_time(services: Services) -> datetime:
-    return services.local_time(await services.memory.profile.get())
 
 
 def check_length(kind: ScheduleKind, length: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from core.errors import PennyError, StorageError
+from core.errors import PennyError, StorageError, unforeseen
 from core.markup import aside, escape
 from core.messages import Answer
 from core.records import current_run
@@ -56,7 +56,7 @@ class Errands:
         return retry.at if retry else row.next_run
 
     async def remind(self, row: ScheduleRow) -> None:
-        now = await self._now()
+        now = await self._services.now()
         text = f"Reminder: {escape(row.task)}{_lateness(row, now)}"
         await self._conclude(row, Answer(text=text), now, _following(row, now), "reminded")
 
@@ -67,7 +67,7 @@ class Errands:
         tries = retry.tries if (retry := self._retry(row)) else 0
         is_last = tries >= len(PAUSES)
         attempt = await self._attempt(row, run_id, is_last)
-        now, title = await self._now(), escape(shorten(" ".join(row.task.split()), 100))
+        now, title = await self._services.now(), escape(shorten(" ".join(row.task.split()), 100))
         self._retries.pop(row.id, None)
         if attempt.outcome != "failed":
             text = f"**{title}**\n\n{attempt.answer.text}{_lateness(row, now)}"
@@ -103,7 +103,7 @@ class Errands:
             return _failed(str(error))
         except Exception as error:  # A bug costs this try, and not the schedule.
             log.exception("Run %s failed", run_id)
-            return _failed(f"Something broke on my side ({type(error).__name__}). The log has the details.")
+            return _failed(unforeseen(error))
         outcome, lookups = state["outcome"], state.get("lookups", [])
         if waits_for_model and state["model_problem"]:
             return _failed(state["model_problem"])
@@ -140,9 +140,6 @@ class Errands:
     def _retry(self, row: ScheduleRow) -> _Retry | None:
         retry = self._retries.get(row.id)
         return retry if retry and retry.due == row.next_run else None
-
-    async def _now(self) -> datetime:
-        return self._services.local_time(await self._memory.profile.get())
 
 
 def _failed(reason: str) -> _Attempt:

@@ -52,7 +52,7 @@ async def overview(call: Call) -> str:
     if len(call.text) > MAX_QUERY_CHARS:
         raise TooLargeError(f"/memory takes up to {MAX_QUERY_CHARS} characters. Give a few words.")
     memory, query = call.services.memory, _Query.parse(call.text)
-    zone = call.services.local_time(await memory.profile.get()).tzinfo
+    zone = (await call.services.now()).tzinfo
     limit = IN_ONE_KIND if query.kind else IN_OVERVIEW
     sections = []
 
