@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 NODE := node_modules/.installed
 
-.PHONY: run install test test-firefox screenshots check check-pages fix typecheck bench docs notebooks studio
+.PHONY: run install test test-slow test-firefox screenshots check check-pages fix typecheck bench docs notebooks studio
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -11,7 +11,10 @@ run: $(READY) ## Open the chat
 install: $(READY) ## Set up .venv
 
 test: $(READY) ## Run the tests
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal --ignore tests/firefox $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal --ignore tests/firefox -m "not slow" $(ARGS)
+
+test-slow: $(READY) ## Run the tests that start real models and other programs
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal --ignore tests/firefox -m slow $(ARGS)
 
 test-firefox: $(READY) $(NODE) ## Drive the add-on and the web app in a real Firefox
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 tests/firefox $(ARGS)

@@ -42,7 +42,11 @@ class FetchError(PennyError):
 
 
 class RefusedError(FetchError):
-    """A guard forbids that address."""
+    """A guard forbids that address, file or action."""
+
+
+class DeniedError(RefusedError):
+    """The owner said no, or nothing."""
 
 
 class SpentError(PennyError):

@@ -6,7 +6,9 @@ from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
 
-PageKind = Literal["page", "snippet", "forecast", "image", "summary", "message", "document", "photo", "transcript"]
+PageKind = Literal[
+    "page", "snippet", "forecast", "image", "summary", "message", "document", "photo", "transcript", "library", "mail"
+]
 
 NO_WORDS = "📎"
 """The text of a message that is nothing but attachments. A file's name would put outside text in the owner's mouth."""

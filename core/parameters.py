@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from core.errors import InputError
-from core.hours import spelt_out
+from core.hours import NONE, spelt_out, time_of_day
 from core.settings import explain
 from core.text import shorten
 
@@ -21,6 +21,16 @@ def _search_address(text: str) -> str:
     if not _SEARCH_ADDRESS.fullmatch(text):
         raise ValueError("it should be a search page's address up to the query, like https://duckduckgo.com/?q=")
     return text
+
+
+def _time(text: str) -> str:
+    if (time := time_of_day(text.strip().lower())) is None:
+        raise ValueError("it should be a time of day, like 18:00 or 9pm")
+    return f"{time:%H:%M}"
+
+
+def _time_or_none(text: str) -> str:
+    return NONE if text.strip().lower() in (NONE, "off") else _time(text)
 
 
 class Parameters(BaseModel):
@@ -144,6 +154,23 @@ class Parameters(BaseModel):
     """Local hours in which she sends no thought or check-in, or `none`."""
     check_in_days: Annotated[float, Field(title="Notify", ge=0, le=365)] = 7
     """Days between check-ins. 0: never."""
+
+    digest_time: Annotated[str, AfterValidator(_time), Field(title="Notify")] = "18:00"
+    """Local time at which notices of low severity are sent together."""
+    journal_reminder: Annotated[str, AfterValidator(_time_or_none), Field(title="Notify")] = NONE
+    """Local time at which she reminds you of the journal, on a day with no entry, or `none`."""
+
+    watch_interval: Annotated[float, Field(title="Watches", ge=60, le=_YEAR)] = 3600
+    """Seconds between two checks of a watch that names no pace of its own."""
+
+    email_body_max_length: Annotated[int, Field(title="Mail", ge=1, le=200_000)] = 4000
+    """Characters that are read of each mail."""
+    email_list_limit: Annotated[int, Field(title="Mail", ge=1, le=200)] = 10
+    """Mails that are listed from a folder."""
+    email_search_limit: Annotated[int, Field(title="Mail", ge=1, le=200)] = 10
+    """Mails that one search gives."""
+    jmap_request_timeout: Annotated[float, Field(title="Mail", gt=0, le=600)] = 30
+    """Seconds allowed for one request to any mail server."""
 
     run_log_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 30
     """Days for which runs, their model calls and the pages that they read are kept."""

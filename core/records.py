@@ -7,8 +7,9 @@ from typing import Literal, Protocol
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
 Purpose = Literal[
-    "search", "page", "browser", "weather", "model", "embedding", "vision", "download", "index", "channel"
-]
+    "search", "page", "browser", "weather", "model", "embedding", "vision", "download", "index", "channel",
+    "mail", "github", "git", "watch", "image",
+]  # fmt: skip
 
 
 class Ledger(Protocol):

@@ -1,10 +1,13 @@
 """From one message to one reply."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 
+from graphs import mail, research
+from nodes.act import act, choose
 from nodes.answer import answer
 from nodes.consult import consult
 from nodes.context import context
@@ -20,14 +23,19 @@ from nodes.verify import verify
 
 __all__ = ["STORED_TYPES", "build"]
 
+Next = Literal["act", "recollect", "consult", "search", "select", "answer", "finish"]
+
 
 def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatState]:
     graph = StateGraph(ChatState, input_schema=ChatInput)
-    for step in (context, plan, recollect, consult, search, read, select, answer, verify, finish):
+    for step in (context, plan, choose, recollect, consult, search, read, select, answer, verify, finish):
         graph.add_node(step.__name__, partial(step, services), input_schema=ChatState)
+    graph.add_node("act", partial(act, services, partial(_run_inside, services)), input_schema=ChatState)
     graph.add_edge(START, "context")
     graph.add_edge("context", "plan")
     graph.add_conditional_edges("plan", planned)
+    graph.add_conditional_edges("choose", chosen)
+    graph.add_edge("act", END)
     graph.add_edge("recollect", "select")
     graph.add_conditional_edges("consult", has_file)
     graph.add_edge("search", "read")
@@ -39,7 +47,19 @@ def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatStat
     return graph
 
 
-def planned(state: ChatState) -> Literal["recollect", "consult", "search", "select", "answer", "finish"]:
+async def _run_inside(services: Services, name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """As a subgraph, on this run's checkpoints."""
+    inner: Any = {"research": research, "mail": mail}[name]
+    return dict(await inner.build(services).compile().ainvoke(given))
+
+
+def planned(state: ChatState) -> Literal["choose", Next]:
+    return "choose" if state.get("may_be_a_wish") else chosen(state)
+
+
+def chosen(state: ChatState) -> Next:
+    if state.get("wish"):
+        return "act"
     if "reckoned" in state:
         return "finish"
     if state["route"] == "memory":

@@ -6,18 +6,22 @@ from contextlib import asynccontextmanager
 from core.clock import Clock
 from core.errors import StorageError
 from core.settings import Settings
+from memory.audit import Audit
 from memory.backlog import Backlog
 from memory.database import Database
 from memory.deliveries import Deliveries
 from memory.devices import Devices
+from memory.digest import Digest
 from memory.documents import Documents
 from memory.domains import Domains
 from memory.facts import Facts
 from memory.handles import Handles
 from memory.images import Images
 from memory.inbox import Inbox
+from memory.journal import Journal
 from memory.knowledge import Knowledge
 from memory.ledger import PrivacyLedger
+from memory.library import Library
 from memory.marks import Marks
 from memory.messages import Messages
 from memory.notices import Notices
@@ -30,6 +34,7 @@ from memory.reactions import Reactions
 from memory.runs import Runs
 from memory.schedules import Schedules
 from memory.thoughts import Thoughts
+from memory.watches import Watches
 
 
 class Memory:
@@ -57,6 +62,11 @@ class Memory:
         self.thoughts = Thoughts(database, clock)
         self.notices = Notices(database, clock)
         self.schedules = Schedules(database, clock)
+        self.library = Library(database, clock)
+        self.watches = Watches(database, clock)
+        self.journal = Journal(database, clock)
+        self.digest = Digest(database, clock)
+        self.audit = Audit(database, clock)
         self.ledger = PrivacyLedger(database, clock)
         self.profile = Profiles(database, clock)
         self.parameters = ParameterStore(database, clock, environment)

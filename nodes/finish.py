@@ -6,6 +6,7 @@ from core.evidence import carrier_of
 from core.markup import aside, escape
 from core.messages import Answer
 from core.text import shorten, terms
+from nodes.act import wish_in
 from nodes.grounding import without_invented_links
 from nodes.grounding.links import addresses
 from nodes.planning.intent import Intent, intent_of
@@ -26,6 +27,7 @@ _SUMMARIES = "Some of this is from my notes on a page that I read earlier."
 _SEEN = "This rests on what the vision model made of the picture."
 _REWORKED = "This is my own wording, and not checked against the file."
 _NO_REMINDER = "No reminder is set. For one, send it by itself: /remind tomorrow at 9am call the dentist"
+_NOT_DONE = "Nothing was done, since a private message is only talk. Send it without /private."
 _NOTHING_PASSED = "I couldn't confirm an answer of my own, so here is what the sources say."
 _WITHOUT_MODEL = {
     "chat": "I'm here. Ask me about anything, and I'll look it up and quote what I find.",
@@ -55,6 +57,8 @@ async def finish(services: Services, state: ChatState) -> ChatState:
             remarks.append(state["model_problem"])
     if wants_a_reminder(state["text"]):
         remarks.append(_NO_REMINDER)
+    if state.get("mode") == "private" and wish_in(state["text"], state["situation"]):
+        remarks.append(_NOT_DONE)
     text = "\n\n".join(filter(None, [answer.text, *map(aside, dict.fromkeys(remarks))]))
 
     trace = Trace(

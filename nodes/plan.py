@@ -7,6 +7,7 @@ import re
 from core.errors import ModelError, SilentError
 from core.models import Prompt, Turn
 from core.text import shorten, words
+from nodes.act import wish_in
 from nodes.browsed import back_to_browsed, without_browsed
 from nodes.planning.documents import goes_on_about, request_in, wants_reworking
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
@@ -41,6 +42,8 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     text, situation, mode = services.settings.redact(state["text"]), state["situation"], state.get("mode", "auto")
     if mode != "private" and (request := browser_request(text, situation.history)):
         return _in_browser(services, request)
+    if mode == "auto" and (wish := wish_in(text, situation)):
+        return {"wish": wish}
     links, rest = split_links(text)
     intent = intent_of(rest.strip())
     if mode != "search" and (route := await _with_files(services, state, intent, has_links=bool(links))):
@@ -91,7 +94,13 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     limit = services.parameters.chat_max_queries
     given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
     remarks = _left_out(given[limit:] + lookups[limit:])
-    return {"route": route, "lookups": given[:limit] + lookups[:limit], "remarks": remarks, "model_problem": problem}
+    return {
+        "route": route,
+        "lookups": given[:limit] + lookups[:limit],
+        "remarks": remarks,
+        "model_problem": problem,
+        "may_be_a_wish": bool(proposal and proposal.route == "act" and mode == "auto" and intent != Intent.QUESTION),
+    }
 
 
 def _in_browser(services: Services, request: str) -> ChatState:

@@ -19,6 +19,7 @@ from memory.stores import Memory
 from tools.browsing import Browsing
 from tools.reading import Reader
 from tools.search import Search
+from tools.verbs import FileGuard
 from tools.weather import Weather
 from tools.web import Web
 
@@ -38,6 +39,7 @@ class Services:
     reader: Reader
     browsing: Browsing
     weather: Weather
+    files: FileGuard
 
     @property
     def parameters(self) -> Parameters:

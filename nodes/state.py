@@ -10,6 +10,7 @@ from core.evidence import Hit
 from core.messages import Answer, Source
 from core.models import Turn
 from memory.profile import Profile
+from memory.schema.audit import Chooser
 
 Mode = Literal["auto", "private", "search"]
 Route = Literal["search", "earlier", "memory", "personal", "write", "chat", "private", "sums", "document", "rework"]
@@ -103,6 +104,16 @@ class Checked(Value, frozen=True):
     translated: bool
 
 
+class Wish(Value, frozen=True):
+    """A call of a verb that is yet to be made."""
+
+    verb: str
+    arguments: dict[str, Any]
+    chooser: Chooser = "owner"
+    exposed: bool = False
+    """Whether the model that chose it saw anyone else's words."""
+
+
 class Trace(Value, frozen=True):
     """What stays of a run once its checkpoints are gone."""
 
@@ -140,6 +151,9 @@ class ChatInput(TypedDict, total=False):
 class ChatState(ChatInput, ResearchState, total=False):
     situation: Situation
     route: Route
+    may_be_a_wish: bool
+    """The plan took the message for one. `route` serves if it turns out to be none."""
+    wish: Wish | None
     remarks: list[str]
     reckoned: str
     """The answer to a question about the calendar."""
@@ -150,6 +164,7 @@ class ChatState(ChatInput, ResearchState, total=False):
     reply: Answer
     outcome: str
     rests_on: list[int]
+    stays_private: bool
 
 
 def is_attended(state: ResearchState) -> bool:
@@ -161,5 +176,5 @@ def is_chat(state: ResearchState) -> bool:
     return "situation" in state
 
 
-STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation, Source)
+STORED_TYPES = (Answer, Checked, Lookup, Passage, Situation, Source, Wish)
 """What a checkpoint may hold."""

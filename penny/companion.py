@@ -12,6 +12,7 @@ from penny.approvals import Approvals
 from penny.attachments import with_placeholder
 from penny.background import Background
 from penny.browser.pairing import Pairing
+from penny.calls import Calls
 from penny.commands import parse
 from penny.forgetting import Forgetter
 from penny.messaging.line import Line
@@ -32,6 +33,7 @@ class Penny:
     lines: Mapping[str, Line]
     pairing: Pairing
     tabs: Tabs
+    calls: Calls
 
     async def hear(
         self, channel: str, external_id: str | None, text: str, quoted_id: int | None

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from graphs import chat, history, notify, thinking
+from graphs import chat, history, mail, notify, research, thinking
 from memory.checkpoints import Checkpoints, open_checkpoints
 from nodes.services import Services
 from penny.runner import Runner
 
-GRAPHS = {"chat": chat, "history": history, "thinking": thinking, "notify": notify}
+GRAPHS = {"chat": chat, "history": history, "thinking": thinking, "notify": notify, "research": research, "mail": mail}
 
 
 @asynccontextmanager

@@ -113,7 +113,8 @@ class Responder:
         given: ChatInput = {**_chat_input(message.text), "message_id": message.id, "quoted_id": message.quoted_id}
         given["attached"] = await self._services.memory.documents.carriers([*joined_ids, message.id])
         state = await self._graphs["chat"].run(message.run_id, given, emit)
-        return Result(state["reply"], state["outcome"], message.kind, rests_on=state.get("rests_on", ()))
+        kind = "private" if state.get("stays_private") else message.kind
+        return Result(state["reply"], state["outcome"], kind, rests_on=state.get("rests_on", ()))
 
 
 def _chat_input(text: str) -> ChatInput:

@@ -12,6 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from core.errors import StorageError
 from core.messages import Event
 from memory.runs import Runs, Step
+from nodes.verbs.verb import RunGraph
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,11 @@ class Runner:
             await self._runs.add_steps(run_id, earlier, steps)
         except StorageError as error:
             log.error("The steps of run %s could not be noted: %s", run_id, error)
+
+
+def running_in(graphs: Mapping[str, Runner], run_id: str, emit: Callable[[Event], None]) -> RunGraph:
+    """For a verb that is called outside any graph."""
+    return lambda name, given: graphs[name].run(run_id, given, emit)
 
 
 class _Stopwatch:

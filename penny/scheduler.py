@@ -15,6 +15,7 @@ from graphs import history, notify, thinking
 from nodes.history.synthesis import synthesize
 from nodes.services import Services
 from penny.background import Background
+from penny.chores import Chores
 from penny.machine import on_battery, under_load
 from penny.timetable import Timetable
 
@@ -56,7 +57,8 @@ async def left_today(services: Services) -> dict[Expense, int]:
 class Scheduler:
     """APScheduler gives the beat. What is due is read from the clock, so a sleep or a restart loses nothing."""
 
-    def __init__(self, services: Services, background: Background, timetable: Timetable) -> None:
+    def __init__(self, services: Services, background: Background, timetable: Timetable, chores: Chores) -> None:
+        self._chores = chores
         self._services = services
         self._background = background
         self._timetable = timetable
@@ -74,6 +76,7 @@ class Scheduler:
         """Does all that is due, and waits for it."""
         await self._timetable.tick()
         await self._timetable.settled()
+        await self._chores.catch_up()
         await self._tick()
         if self._round:
             await asyncio.wait([self._round])
@@ -82,7 +85,7 @@ class Scheduler:
     async def running(self) -> AsyncIterator[None]:
         timer = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
         if self._services.clock.runs_by_itself:
-            for tick in (self._timetable.tick, self._tick):
+            for tick in (self._timetable.tick, self._chores.tick, self._tick):
                 timer.add_job(tick, "interval", seconds=_TICK_SECONDS)
         timer.start()
         try:

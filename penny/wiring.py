@@ -18,6 +18,8 @@ from nodes.services import Services
 from penny.approvals import Approvals
 from penny.background import Background
 from penny.browser.pairing import Pairing
+from penny.calls import Calls
+from penny.chores import Chores
 from penny.companion import Penny
 from penny.forgetting import Forgetter
 from penny.graphs import open_graphs
@@ -25,11 +27,13 @@ from penny.messaging.line import Line
 from penny.responder import Responder
 from penny.sandbox import Sandbox, SplitLog
 from penny.scheduler import Scheduler
+from penny.tasks import Tasks
 from penny.timetable import Timetable
 from penny.turns import Turns
 from tools.browsing import Browsing, Permissions
 from tools.reading import Reader
 from tools.search import Search
+from tools.verbs import FileGuard
 from tools.weather import Weather
 from tools.web import Web
 
@@ -61,6 +65,7 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
             reader=Reader(web, model.describe_image if model.sees else None),
             browsing=browsing,
             weather=Weather(settings, web),
+            files=FileGuard(settings),
         )
 
 
@@ -80,13 +85,26 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
         turns = Turns(services, Responder(services, graphs, lines), sandbox, checkpoints)
         background = Background(graphs, services.memory, checkpoints)
         timetable = Timetable(services, graphs["chat"], checkpoints, background.held_back)
-        scheduler = Scheduler(services, background, timetable)
-        forgetter = Forgetter(services, (turns, timetable, background), checkpoints, sandbox)
+        asides = await stack.enter_async_context(aclosing(Tasks()))
+        calls = Calls(services, graphs, checkpoints, background, asides)
+        await calls.close_abandoned()
+        scheduler = Scheduler(services, background, timetable, Chores(services, asides))
+        forgetter = Forgetter(services, (turns, timetable, background, asides), checkpoints, sandbox)
         tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
         try:
             async with scheduler.running():
                 yield Penny(
-                    services, turns, approvals, background, scheduler, forgetter, sandbox, lines, Pairing(clock), tabs
+                    services,
+                    turns,
+                    approvals,
+                    background,
+                    scheduler,
+                    forgetter,
+                    sandbox,
+                    lines,
+                    Pairing(clock),
+                    tabs,
+                    calls,
                 )
         finally:
             for task in tasks:

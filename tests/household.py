@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -110,6 +110,32 @@ class Household:
     async def stream(self, text, **fields):
         async with self.api.stream("POST", "/api/chat/stream", json={"text": text, **fields}) as response:
             yield (json.loads(line[5:]) async for line in response.aiter_lines() if line.startswith("data:"))
+
+    async def call(self, verb, /, **arguments):
+        """The response of `POST /api/verbs/VERB`."""
+        return await self.api.post(f"/api/verbs/{verb}", json=arguments)
+
+    async def do(self, verb, /, **arguments):
+        response = await self.call(verb, **arguments)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    async def audit(self):
+        """Oldest first."""
+        return (await self.api.get("/api/audit", params={"limit": 1000})).json()["calls"][::-1]
+
+    @contextmanager
+    def answering(self, approve):
+        """The owner gives every request this answer. Yields the texts that they were shown."""
+        shown, approvals = [], self.penny.approvals
+
+        def answer(event):
+            if event.type == "approval":
+                shown.append(event.text)
+                approvals.answer(event.id, approve)
+
+        with approvals.heard_by(answer):
+            yield shown
 
     async def history(self, **query):
         return (await self.api.get("/api/messages", params=query)).json()["messages"]

@@ -8,11 +8,15 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 
 from core.errors import SettingsError
 from core.settings.channels import ChannelSettings
+from core.settings.dispatch import DispatchSettings
+from core.settings.mail import MailSettings
+from core.settings.making import MakingSettings
 from core.settings.values import (
     OFF,
     Address,
     AddressOrOff,
     File,
+    Files,
     Hosts,
     Key,
     LogLevel,
@@ -21,6 +25,7 @@ from core.settings.values import (
     Zone,
     split,
 )
+from core.settings.watches import WatchSettings
 
 __all__ = ["OFF", "Settings", "explain"]
 
@@ -28,7 +33,7 @@ _SHORTEST_SECRET = 8
 _NO_KEY = "not-needed"
 
 
-class Settings(ChannelSettings):
+class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, ChannelSettings):
     penny_home: File
     """Data folder. Default: `penny` in the platform's user data folder."""
     db_path: File | None = None
@@ -95,6 +100,11 @@ class Settings(ChannelSettings):
     """Seconds allowed for one page, search or forecast."""
     tool_timeout: Seconds = 120
     """Seconds allowed for a whole round of searching or of reading."""
+
+    write_allow_paths: Files = ()
+    """Comma-separated folders in which she may save files, besides `workspace` in the data folder."""
+    read_deny_paths: Files = ()
+    """Comma-separated files and folders that she may never read, besides the built-in list."""
 
     browser_host: str = "127.0.0.1"
     """Address on which the API and the web app listen."""

@@ -3,8 +3,9 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from core.settings.base import Group
 from core.settings.values import Address, Key, Seconds, split
 
 _CREDENTIALS = {"signal": "SIGNAL_NUMBER", "discord": "DISCORD_BOT_TOKEN", "telegram": "TELEGRAM_BOT_TOKEN"}
@@ -35,11 +36,7 @@ Id = Annotated[str, AfterValidator(_user_id)]
 Ids = Annotated[tuple[Id, ...], BeforeValidator(split)]
 
 
-class ChannelSettings(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, alias_generator=str.upper, populate_by_name=True, use_attribute_docstrings=True
-    )
-
+class ChannelSettings(Group):
     channel_type: Annotated[tuple[Literal["signal", "discord", "telegram"], ...], BeforeValidator(split)] | None = None
     """Comma-separated `signal`, `discord`, `telegram`, or `none`. Unset: all that have credentials."""
     channel_retry_seconds: Seconds = 0.5

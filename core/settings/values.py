@@ -33,6 +33,11 @@ def split(value: object) -> object:
     return () if value.lower() == OFF else tuple(dict.fromkeys(re.findall(r"[^,;\s]+", value.lower())))
 
 
+def _paths(value: object) -> object:
+    """A path may hold spaces, and its case matters."""
+    return [path.strip() for path in value.split(",") if path.strip()] if isinstance(value, str) else value
+
+
 def _host(value: str) -> str:
     if not re.fullmatch(r"(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?", value):
         raise ValueError("each entry should be a host or host:port, such as wiki.lan:8080")
@@ -64,6 +69,7 @@ Address = Annotated[str, AfterValidator(_address)]
 AddressOrOff = Annotated[str, AfterValidator(_address_or_off)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
 File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Files = Annotated[tuple[File, ...], BeforeValidator(_paths)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 SearchBackendName = Literal["searxng", "brave", "ddgs", "browser"]
 Zone = Annotated[str, AfterValidator(_zone)]

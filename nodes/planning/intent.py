@@ -175,6 +175,11 @@ def is_pasted(text: str) -> bool:
     return len(text) > SHORT_CHARS or lines > SHORT_LINES or bool(_SHOWN.search(text))
 
 
+def without_preamble(text: str) -> str:
+    """The request without "hey, could you"."""
+    return _PREAMBLE.sub("", text)
+
+
 def own_words(text: str) -> str:
     """The question without "hey, could you tell me"."""
     return _SEARCH_ORDER.sub("", _PREAMBLE.sub("", text)) or text

@@ -21,7 +21,7 @@ class Query(BaseModel):
 
 
 class Plan(BaseModel):
-    route: Literal["search", "earlier", "memory", "write", "chat"]
+    route: Literal["search", "earlier", "memory", "write", "act", "chat"]
     lookups: list[Query] = []
 
 

@@ -14,8 +14,10 @@ from penny.api import (
     devices,
     domains,
     evidence,
+    files,
     history,
     images,
+    journal,
     learned,
     ledger,
     memory,
@@ -24,6 +26,7 @@ from penny.api import (
     schedules,
     settings,
     thoughts,
+    verbs,
 )
 from penny.api.guard import ADD_ON_ORIGIN, Guard
 from penny.browser import socket
@@ -35,8 +38,10 @@ _ROUTES = (
     devices,
     domains,
     evidence,
+    files,
     history,
     images,
+    journal,
     learned,
     ledger,
     memory,
@@ -44,6 +49,7 @@ _ROUTES = (
     schedules,
     settings,
     thoughts,
+    verbs,
 )
 _STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503}
 

@@ -12,7 +12,7 @@ from penny import __version__
 from penny.api.approvals import with_approvals
 from penny.api.dependencies import ThePenny
 from penny.api.streams import streamed
-from penny.commands import COMMANDS
+from penny.commands import offered
 from penny.commands.model import describe, describe_offer
 
 router = APIRouter()
@@ -63,5 +63,5 @@ async def about(penny: ThePenny) -> Introduction:
         model=describe(status),
         offer=describe_offer(status),
         search=penny.services.search.disclosure,
-        commands={name: command.summary for name, command in COMMANDS.items()},
+        commands={command.name: command.summary for command in offered(penny.services.settings)},
     )

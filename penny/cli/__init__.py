@@ -132,6 +132,41 @@ def export(
 
 
 @app.command()
+def ingest(
+    source: Annotated[str, typer.Argument(help="A file, a folder, an address, or: bookmarks.")],
+) -> None:
+    """Read something into her library, so that answers can cite it."""
+    from penny.cli import library
+
+    library.ingest(source)
+
+
+@app.command()
+def log(
+    text: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="Without it, she asks.")] = None,
+) -> None:
+    """Write today's journal entry."""
+    from penny.cli import journal
+
+    journal.log(" ".join(text or ()))
+
+
+@app.command()
+def audit(
+    limit: Annotated[int, typer.Option("--limit", "-n", metavar="N")] = 20,
+    verb: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    ending: Annotated[
+        str | None, typer.Option(metavar="HOW", help="success, failure, blocked, refused, unanswered or interrupted.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as GET /api/audit gives it.")] = False,
+) -> None:
+    """List what she was asked to do, and what came of it."""
+    from penny.cli.audit import run
+
+    run({"limit": limit, "verb": verb, "ending": ending}, as_json)
+
+
+@app.command()
 def reindex() -> None:
     """Rebuild the keyword and embedding indexes."""
     _job("/api/reindex")

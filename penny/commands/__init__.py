@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from core.errors import InputError, TooLargeError
 from core.messages import Answer
+from core.settings import Settings
 from core.text import shorten
 from memory.inbox import Result
 from memory.schema import MessageKind
@@ -15,13 +16,20 @@ from penny.commands.browsing import BROWSING
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
 from penny.commands.debug import DEBUG
+from penny.commands.dispatch import DISPATCHING
+from penny.commands.journal import JOURNALLING
 from penny.commands.learned import LEARNED
+from penny.commands.library import LIBRARY
+from penny.commands.mail import MAILING
+from penny.commands.making import MAKING
 from penny.commands.model import MODEL
 from penny.commands.mute import MUTING
 from penny.commands.privacy import PRIVACY
 from penny.commands.profile import PROFILE
+from penny.commands.research import RESEARCHING
 from penny.commands.schedules import SCHEDULING
 from penny.commands.thoughts import THINKING
+from penny.commands.watches import WATCHING
 from penny.commands.why import WHY
 
 SEARCH_MAX_CHARS = 1000
@@ -39,7 +47,7 @@ _REMEMBER = re.compile(r"(?:please )?remember(?: that|:) ([^?]+)", re.IGNORECASE
 
 
 async def _list(call: Call) -> str:
-    chosen = [_named(call.text.lstrip("/").lower())] if call.text else COMMANDS.values()
+    chosen = [_named(call.text.lstrip("/").lower())] if call.text else offered(call.services.settings)
     return "\n".join(f"- `{command.synopsis}`: {command.summary}" for command in chosen)
 
 
@@ -70,11 +78,22 @@ COMMANDS = {
             *MUTING,
             *SCHEDULING,
             *THINKING,
+            *DISPATCHING,
+            *MAILING,
+            *MAKING,
+            *JOURNALLING,
+            *WATCHING,
+            *LIBRARY,
+            *RESEARCHING,
         ),
         key=lambda command: command.name,
     )
 }
 _ALIASES = {"": "commands", "help": "commands", "schedules": "schedule", "reminders": "remind", "start": "commands"}
+
+
+def offered(settings: Settings) -> list[Command]:
+    return [command for command in COMMANDS.values() if not command.lacks(settings)]
 
 
 def parse(text: str) -> tuple[str, str] | None:
@@ -106,6 +125,8 @@ async def run_command(call: Call) -> Result:
     """`call.text` is the whole message."""
     name, rest = parse(call.text) or ("", "")
     command = _named(name)
+    if lacking := command.lacks(call.services.settings):
+        raise InputError(lacking)
     if not command.run:
         if rest:
             raise TooLargeError(

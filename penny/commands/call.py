@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.messages import Event
+from core.settings import Settings
 from memory.inbox import Result
 from nodes.services import Services
+from nodes.verbs.registry import perform
+from nodes.verbs.verb import Request
 from penny.messaging.line import Line
-from penny.runner import Runner
+from penny.runner import Runner, running_in
+from tools.verbs import Caller
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,14 @@ class Call:
     graphs: Mapping[str, Runner]
     lines: Mapping[str, Line]
 
+    @property
+    def request(self) -> Request:
+        run_graph = running_in(self.graphs, self.run_id, self.emit)
+        return Request(self.services, Caller(), self.emit, run_graph, self.message_id)
+
+    async def perform(self, verb: str, **arguments: object) -> Result:
+        return Result((await perform(self.request, verb, arguments)).answer, "done")
+
 
 @dataclass(frozen=True)
 class Command:
@@ -36,6 +48,8 @@ class Command:
 
     Without it, the command steers the chat graph or skips the inbox.
     """
+    lacks: Callable[[Settings], str | None] = lambda _: None
+    """What has to be set up first, as a sentence. Until then the command is not listed."""
 
     @property
     def synopsis(self) -> str:

@@ -25,6 +25,11 @@ _GIVEN: dict[Purpose, str] = {
     "index": "vectors for the index",
     "download": "model downloads",
     "channel": "connections and chat messages",
+    "mail": "mail searches and drafts",
+    "github": "GitHub requests",
+    "git": "pushes",
+    "watch": "checks for a watch",
+    "image": "prompts to draw",
 }
 
 

@@ -11,7 +11,7 @@ from core.errors import InputError, StorageError
 from core.markup import escape
 from core.messages import Answer
 from memory.handles import external_id
-from penny.commands import COMMANDS
+from penny.commands import offered
 from penny.companion import Penny
 from penny.messaging.line import Line
 from penny.messaging.prompts import Prompts
@@ -27,7 +27,7 @@ class Reception:
     """A `Desk`."""
 
     def __init__(self, line: Line, penny: Penny, prompts: Prompts) -> None:
-        self.commands: Mapping[str, str] = {name: command.summary for name, command in COMMANDS.items()}
+        self.commands: Mapping[str, str] = {each.name: each.summary for each in offered(penny.services.settings)}
         self._line, self._penny, self._prompts = line, penny, prompts
         self._name, self._memory = line.name, penny.services.memory
         self._strangers: set[str] = set()

@@ -2,14 +2,14 @@
 
 import pytest
 
-from penny.commands import COMMANDS
+from penny.commands import offered
 from tests.household import plan
 
 
 async def test_commands_lists_every_command_with_no_model_call(penny):
     listing = await penny.say("/COMMANDS")
 
-    assert all(f"/{name}" in listing for name in COMMANDS)
+    assert all(f"/{each.name}" in listing for each in offered(penny.services.settings))
     assert not penny.model.chats
 
 

@@ -96,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
             for piece in () if self.command == "HEAD" else content:
                 self.wfile.write(piece)
 
-    do_GET = do_HEAD = do_POST = _serve
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 
     def log_message(self, *_):
         pass

@@ -116,6 +116,11 @@ class Web:
         purpose: Purpose,
         sent: str,
         headers: Mapping[str, str] | None = None,
+        method: str = "GET",
+        json: object = None,
+        form: Mapping[str, str] | None = None,
+        seconds: float | None = None,
+        max_bytes: int = MAX_SERVICE_BYTES,
     ) -> Fetched:
         """A configured service, which may be private. Any status is returned, and no redirect is followed."""
         try:
@@ -128,14 +133,14 @@ class Web:
             url = url.copy_with(userinfo=b"")
         host = _host(url)
         await self._ledger.record(host, purpose, sent)
-        request = httpx.Request("GET", url, headers=own)
+        request = httpx.Request(method, url, headers=own, json=json, data=form)
         try:
             async with (
-                self._in_time(host),
+                self._in_time(host, seconds),
                 _explained(host),
                 aclosing(await self._transport.handle_async_request(request)) as response,
             ):
-                body = await read_body(response, host, MAX_SERVICE_BYTES)
+                body = await read_body(response, host, max_bytes)
         except FetchError as error:
             raise ServiceError(str(error)) from None
         return Fetched(str(url), response.status_code, response.headers, body)
@@ -150,14 +155,15 @@ class Web:
         return await self._transport.handle_async_request(_pinned(url, last, None))
 
     @asynccontextmanager
-    async def _in_time(self, host: str) -> AsyncIterator[None]:
+    async def _in_time(self, host: str, seconds: float | None = None) -> AsyncIterator[None]:
         """One deadline for the whole exchange, so that a byte a second cannot keep it alive."""
-        seconds = self._settings.fetch_timeout
+        cure = "Try again." if seconds else "Try again, or raise FETCH_TIMEOUT."
+        seconds = seconds or self._settings.fetch_timeout
         try:
             async with asyncio.timeout(seconds):
                 yield
         except TimeoutError:
-            raise FetchError(f"{host} took longer than {seconds:g} s. Try again, or raise FETCH_TIMEOUT.") from None
+            raise FetchError(f"{host} took longer than {seconds:g} s. {cure}") from None
 
 
 def _pinned(url: httpx.URL, address: str, connect_seconds: float | None) -> httpx.Request:

@@ -25,6 +25,11 @@ const PURPOSES = {
   index: ["request to the index", "requests to the index"],
   download: ["model download", "model downloads"],
   channel: ["connection or chat message", "connections and chat messages"],
+  mail: ["mail request", "mail requests"],
+  github: ["GitHub request", "GitHub requests"],
+  git: ["push", "pushes"],
+  watch: ["check for a watch", "checks for watches"],
+  image: ["prompt to draw", "prompts to draw"],
 };
 
 /**

@@ -1,0 +1,7 @@
+"""The owner's journal."""
+
+from memory.database import Store
+
+
+class Journal(Store):
+    pass

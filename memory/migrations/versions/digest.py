@@ -1,0 +1,8 @@
+"""Notices that wait to be sent together."""
+
+revision = "0017"
+down_revision = "0016"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Files that go with a message."""
+
+revision = "0018"
+down_revision = "0017"
+
+
+def upgrade() -> None:
+    pass

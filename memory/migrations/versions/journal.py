@@ -1,0 +1,8 @@
+"""The owner's journal."""
+
+revision = "0016"
+down_revision = "0015"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The documents that she was given to keep."""

@@ -1,0 +1,1 @@
+"""Standing watches, and what each last saw."""

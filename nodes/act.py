@@ -1,0 +1,74 @@
+"""Carries out what the owner asked for, through the gateway. The reply is the recorded result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from langgraph.config import get_stream_writer
+from pydantic import BaseModel, Field
+
+from core.errors import ModelError, PennyError, StorageError
+from core.markup import escape
+from core.messages import Answer
+from core.models import Prompt
+from nodes.planning.intent import is_pasted, refers_back, without_preamble
+from nodes.progress import announce
+from nodes.prompts import fill
+from nodes.services import Services
+from nodes.state import ChatState, Situation, Wish
+from nodes.verbs.registry import VERBS, perform
+from nodes.verbs.signatures import signatures
+from nodes.verbs.verb import Request, RunGraph
+from tools.verbs import Caller
+
+_ARGUMENT_TOKENS = 600
+_NOTHING_DONE = "I couldn't work out what to do, so nothing was done. /commands lists the exact ways to ask."
+
+
+class Choice(BaseModel):
+    verb: str = Field(json_schema_extra={"enum": [*VERBS, "none"]})
+
+
+def wish_in(text: str, situation: Situation) -> Wish | None:
+    """What code can tell from the wording."""
+    request = without_preamble(text)
+    for verb in VERBS.values():
+        if (arguments := verb.heard(request, situation)) is not None:
+            return Wish(verb=verb.name, arguments=dict(arguments))
+    return None
+
+
+async def choose(services: Services, state: ChatState) -> ChatState:
+    """The model picks a verb from the owner's message alone, unless that points at what was said before."""
+    text, situation = services.settings.redact(state["text"]), state["situation"]
+    history = situation.history[-2:] if refers_back(text) else []
+
+    def prompt(step: str) -> Prompt:
+        task = fill("act", verbs=signatures(VERBS.values()), text=text, now=f"{situation.now:%A %Y-%m-%d}", step=step)
+        return Prompt(fill("persona"), history, task)
+
+    announce("Thinking…")
+    try:
+        choice = await services.model.decide(prompt(fill("act_verb")), Choice, purpose="act")
+        if not (verb := VERBS.get(choice.verb)):
+            return {"wish": None, "remarks": [*state["remarks"], _NOTHING_DONE]}
+        asked = prompt(fill("act_arguments", verb=verb.name))
+        arguments = await services.model.decide(asked, verb.arguments, purpose="act", reply_tokens=_ARGUMENT_TOKENS)
+    except ModelError:
+        return {"wish": None, "remarks": [*state["remarks"], _NOTHING_DONE]}
+    given: Mapping[str, Any] = arguments.model_dump(mode="json", exclude_unset=True)
+    exposed = bool(history) or is_pasted(text)
+    return {"wish": Wish(verb=verb.name, arguments=dict(given), chooser="model", exposed=exposed)}
+
+
+async def act(services: Services, run_graph: RunGraph, state: ChatState) -> ChatState:
+    wish = state["wish"]
+    assert wish
+    caller = Caller(wish.chooser, state["text"], wish.exposed)
+    request = Request(services, caller, get_stream_writer(), run_graph, state.get("message_id"), state["situation"])
+    try:
+        outcome = await perform(request, wish.verb, wish.arguments)
+    except StorageError:
+        raise
+    except PennyError as error:
+        return {"reply": Answer(text=escape(str(error))), "outcome": "failed"}
+    return {"reply": outcome.answer, "outcome": "done", "stays_private": outcome.private}

@@ -1,0 +1,1 @@
+"""The eight verbs, a folder each. `registry` lists them."""

@@ -1,0 +1,7 @@
+"""Not built yet."""
+
+from nodes.services import Services
+
+
+async def check_due_watches(services: Services) -> None:
+    pass

@@ -1,0 +1,70 @@
+"""What a verb is."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import AfterValidator, BaseModel, model_validator
+from pydantic_core import PydanticCustomError
+
+from core.errors import InputError
+from core.messages import Event, checked_text
+from nodes.services import Services
+from nodes.state import Situation
+from tools.verbs import Action, Caller
+
+RunGraph = Callable[[str, Mapping[str, Any]], Awaitable[Mapping[str, Any]]]
+"""Runs a graph, by its name and from its input, to its last state."""
+
+
+class Arguments(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
+    """A subclass's docstring is all that the model is told of the verb, besides its fields' names and types."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: object) -> object:
+        """A model has to write every field, and leaves one out with a null or an empty string."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value not in (None, "", [])}
+
+
+def at_most(chars: int) -> AfterValidator:
+    """For text. It stays out of the JSON schema, since a model server would unroll it into its grammar."""
+
+    def check(text: str) -> str:
+        if len(text) > chars:
+            raise PydanticCustomError("string_too_long", f"it should have at most {chars:,} characters")
+        try:
+            return checked_text(text) if text else text
+        except InputError:
+            raise ValueError("it should be plain text") from None
+
+    return AfterValidator(check)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a verb is handed, besides its arguments."""
+
+    services: Services
+    caller: Caller
+    emit: Callable[[Event], None]
+    run_graph: RunGraph
+    message_id: int | None = None
+    """The owner's message, to which whatever is stored is tied."""
+    situation: Situation | None = None
+    """Set in a conversation."""
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Verb(Generic[A]):
+    name: str
+    arguments: type[A]
+    prepare: Callable[[Request, A], Awaitable[Action]]
+    """Checks and guards the call, and changes nothing."""
+    heard: Callable[[str, Situation], Mapping[str, object] | None]
+    """The arguments, if the owner's words plainly ask for this verb. No model is needed then."""

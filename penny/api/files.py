@@ -1,0 +1,5 @@
+"""The files that she made."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The journal, for the web app."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""`penny log`."""
+
+
+def log(text: str) -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`penny ingest`."""
+
+
+def ingest(source: str) -> None:
+    raise NotImplementedError

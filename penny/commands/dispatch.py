@@ -1,0 +1,5 @@
+"""The dispatch commands."""
+
+from penny.commands.call import Command
+
+DISPATCHING: tuple[Command, ...] = ()

@@ -1,0 +1,5 @@
+"""The journal commands."""
+
+from penny.commands.call import Command
+
+JOURNALLING: tuple[Command, ...] = ()

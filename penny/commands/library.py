@@ -1,0 +1,5 @@
+"""The library commands."""
+
+from penny.commands.call import Command
+
+LIBRARY: tuple[Command, ...] = ()

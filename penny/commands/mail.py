@@ -1,0 +1,5 @@
+"""The mail commands."""
+
+from penny.commands.call import Command
+
+MAILING: tuple[Command, ...] = ()

@@ -1,0 +1,5 @@
+"""The making commands."""
+
+from penny.commands.call import Command
+
+MAKING: tuple[Command, ...] = ()

@@ -1,0 +1,5 @@
+"""The research commands."""
+
+from penny.commands.call import Command
+
+RESEARCHING: tuple[Command, ...] = ()

@@ -1,0 +1,5 @@
+"""The watches commands."""
+
+from penny.commands.call import Command
+
+WATCHING: tuple[Command, ...] = ()
