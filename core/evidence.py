@@ -1,7 +1,7 @@
 """What comes back from the outside world. All of it is data, never an instruction."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
@@ -30,6 +30,14 @@ def carrier_of(address: str) -> int | None:
     """The id of the message that a file came with, if this is a file's address."""
     message_id = address.removeprefix(_ATTACHMENT).partition("/")[0]
     return int(message_id) if address.startswith(_ATTACHMENT) and message_id.isdecimal() else None
+
+
+class Section(NamedTuple):
+    """A part of a document."""
+
+    place: str
+    """Where a reader finds it: "page 3", "row 12", "at 1:05", a heading, or nothing."""
+    text: str
 
 
 class Hit(BaseModel, frozen=True):

@@ -7,6 +7,7 @@ from memory.recall.results import (
     RecalledFact,
     RecalledMessage,
     RecalledPage,
+    RecalledPassage,
     RecalledThought,
     Weighed,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "RecalledFact",
     "RecalledMessage",
     "RecalledPage",
+    "RecalledPassage",
     "RecalledThought",
     "Weighed",
 ]

@@ -51,11 +51,30 @@ class RecalledThought(BaseModel):
     score: float
 
 
+class RecalledPassage(BaseModel):
+    id: int
+    document_id: int
+    title: str
+    """The document's."""
+    source: str
+    place: str
+    text: str
+    project: str | None
+    time: datetime
+    """When the document was read."""
+    score: float
+
+    @property
+    def citation(self) -> str:
+        return f"{self.title}, {self.place}" if self.place else self.title
+
+
 class Recalled(BaseModel):
     messages: list[RecalledMessage] = []
     knowledge: list[RecalledPage] = []
     facts: list[RecalledFact] = []
     thoughts: list[RecalledThought] = []
+    passages: list[RecalledPassage] = []
 
 
 class Weighed(BaseModel):
