@@ -38,3 +38,11 @@ async def thinking(runtime: ServerRuntime[None]) -> Wrapper:
 
 async def notify(runtime: ServerRuntime[None]) -> Wrapper:
     return await _graph("notify", runtime)
+
+
+async def research(runtime: ServerRuntime[None]) -> Wrapper:
+    return await _graph("research", runtime)
+
+
+async def mail(runtime: ServerRuntime[None]) -> Wrapper:
+    return await _graph("mail", runtime)

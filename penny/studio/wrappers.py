@@ -25,6 +25,8 @@ from penny.graphs import GRAPHS
 
 Wrapper = CompiledStateGraph[Any, None, Any, Any]
 _CHANNEL = "studio"
+_ON_REQUEST = ("research", "mail")
+"""They take a topic, and give a reply."""
 
 
 class Said(TypedDict):
@@ -90,13 +92,15 @@ def wrapped(name: str, opened: Services | None) -> Wrapper:
         current_run.set(run_id := await services.memory.runs.open(name))
         with told():
             topic = state.get("topic")
+            if name in _ON_REQUEST and not topic:
+                raise InputError('Give {"topic": "your question"}.')
             end = await inner.ainvoke({"topic": checked_text(str(topic))} if topic else {}, config)
         await services.memory.runs.close(run_id, "done")
-        return {"report": end["report"]}
+        return {"reply": end["reply"]} if name in _ON_REQUEST else {"report": end["report"]}
 
-    given: type = {"chat": Said, "thinking": Topic}.get(name, Nothing)
+    given: type = {"chat": Said, "history": Nothing, "notify": Nothing}.get(name, Topic)
     graph: StateGraph[Any, None, Any, Any] = StateGraph(
-        _State, input_schema=given, output_schema=Replied if name == "chat" else Reported
+        _State, input_schema=given, output_schema=Replied if name in ("chat", *_ON_REQUEST) else Reported
     )
     graph.add_node(name, turn if name == "chat" else run, input_schema=_State)
     graph.add_edge(START, name)

@@ -21,6 +21,7 @@ def open_chat():
     return pexpect.spawn(COMMAND[0], list(COMMAND[1:]), env=environment, encoding="utf-8", timeout=90)
 
 
+@pytest.mark.slow
 def test_a_first_chat(world, configure):
     configure(**world.settings)
     url = world.publish("Otters", "Sea otters hold hands while they sleep.")
@@ -53,6 +54,7 @@ def test_a_first_chat(world, configure):
     assert chat.exitstatus == 0
 
 
+@pytest.mark.slow
 def test_with_no_model_the_built_in_one_is_offered_and_fetched_only_after_a_yes(world, configure, tmp_path):
     configure(HF_ENDPOINT=world.site.url, HF_HUB_CACHE=tmp_path / "hub")
     for said, requests in (("\r", False), ("y\r", True)):

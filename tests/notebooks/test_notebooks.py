@@ -30,6 +30,7 @@ async def run(name, edits=""):
     return "".join(output.get("text", "") for output in outputs), pictures
 
 
+@pytest.mark.slow
 async def test_why_recalled_shows_the_right_message_and_three_plots(settings, home):
     printed, pictures = await run("why_recalled")
 
@@ -39,6 +40,7 @@ async def test_why_recalled_shows_the_right_message_and_three_plots(settings, ho
     assert not list(home.iterdir())
 
 
+@pytest.mark.slow
 async def test_tuning_raises_a_floor_that_is_too_low_and_saves_it(settings, configure, clock):
     configure(RECALL_SUPPORT_FLOOR=0.05)
 

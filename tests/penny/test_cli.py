@@ -26,6 +26,7 @@ def test_version():
     assert run("--version").stdout == f"penny {__version__}\n"
 
 
+@pytest.mark.slow
 def test_ask_on_a_new_machine_finds_the_local_model_says_so_and_answers(world, configure, home):
     configure(LLM_API_URL=None, LLM_DISCOVERY_URLS=world.model.url)
     world.model.queue(plan("search", "sea otters sleep"), "Sea otters hold hands while they sleep [1].")
@@ -38,6 +39,7 @@ def test_ask_on_a_new_machine_finds_the_local_model_says_so_and_answers(world, c
     assert stat.S_IMODE(home.stat().st_mode) == 0o700 and stat.S_IMODE((home / "token").stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 def test_ask_goes_through_a_running_penny_and_a_second_server_is_refused(world, home):
     with serving(home) as (process, api):
         reply = json.loads(run("ask", "--json", "-", stdin="hello".encode("utf-16")).stdout)
@@ -50,6 +52,7 @@ def test_ask_goes_through_a_running_penny_and_a_second_server_is_refused(world, 
         assert process.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_several_asks_at_once_are_each_answered(world):
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(lambda text: run("ask", text), ["hi", "hello", "hey"]))
@@ -58,6 +61,7 @@ def test_several_asks_at_once_are_each_answered(world):
     assert len(world.model.chats) == 3
 
 
+@pytest.mark.slow
 def test_killed_in_mid_answer_she_answers_once_and_the_waiting_ask_gets_it(world, home):
     world.model.queue(plan("search", "sea otters sleep"), world.model.endless(), "Sea otters hold hands [1].")
     with serving(home) as (process, _), ThreadPoolExecutor() as pool:
@@ -73,6 +77,7 @@ def test_killed_in_mid_answer_she_answers_once_and_the_waiting_ask_gets_it(world
     assert len(world.searxng.queries) == 1
 
 
+@pytest.mark.slow
 def test_a_port_in_use_stops_serve_with_the_cure_but_not_the_chat(world, configure):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         configure(BROWSER_PORT=taken.getsockname()[1], LLM_API_URL="none")
@@ -103,6 +108,7 @@ def test_a_bad_setting_is_named(monkeypatch):
     assert done.returncode == 1 and "LLM_API_URL" in done.stderr and "http://" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_real_model_answers_from_a_real_page_with_only_links_that_were_read(
     world, configure, small_model, real_embedder
 ):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.daemon import run, serving
 
 PAST = [
@@ -10,6 +12,7 @@ PAST = [
 ]
 
 
+@pytest.mark.slow
 def test_import_recall_forget_export_and_import_again(configure, real_embedder, home, tmp_path):
     configure(EMBEDDING_ONNX_MODEL=real_embedder, LLM_API_URL="none")
     (tmp_path / "past.jsonl").write_text("\n".join([*map(json.dumps, PAST), "{oops"]))

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import httpx
+import pytest
 
 from penny.graphs import GRAPHS
 from tests.penny.test_forgetting import SECRET, holding
@@ -64,6 +65,7 @@ async def dev_server(folder, settings):
         process.wait()
 
 
+@pytest.mark.slow
 async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memory(penny, home, tmp_path):
     url = penny.publish("Lake Baikal", "Lake Baikal is 1,642 metres deep. It lies in Siberia.")
     await penny.say("My bicycle is a blue Brompton.")
@@ -84,7 +86,11 @@ async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memor
             drawn = {node["id"] for node in (await api.get(f"{path}/graph", params={"xray": True})).json()["nodes"]}
             steps = GRAPHS[name].build(None).nodes
             assert len(steps) == 1 or drawn >= {f"{name}:{step}" for step in steps}
-        assert inputs == {"chat": {"text", "mode"}, "history": set(), "thinking": {"topic"}, "notify": set()}
+        assert inputs == dict.fromkeys(GRAPHS, {"topic"}) | {
+            "chat": {"text", "mode"},
+            "history": set(),
+            "notify": set(),
+        }  # noqa: RUF024
         assert not list(home.glob("snapshots/*"))
 
         thread = f"/threads/{(await api.post('/threads', json={})).json()['thread_id']}"
@@ -101,6 +107,7 @@ async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memor
         assert "message" in (await run("history", {}))["report"]
         assert "report" in await run("thinking", {"topic": "Lake Baikal"})
         assert "report" in await run("notify", {})
+        assert (await run("research", {"topic": "Lake Baikal"}))["reply"]["sources"][0]["url"] == url
         [snapshot] = home.glob("snapshots/*")
         assert await penny.history() == real
 

@@ -46,6 +46,7 @@ async def ends(process):
     return False
 
 
+@pytest.mark.slow
 async def test_it_starts_on_first_use_survives_a_crash_and_unloads(small_model, model_with, records, capfd):
     model = model_with(LLM_MODEL_PATH=small_model, LLM_IDLE_UNLOAD_SECONDS=1.5)
     assert (await model.status()).name == small_model.stem and not runtimes()
@@ -62,6 +63,7 @@ async def test_it_starts_on_first_use_survives_a_crash_and_unloads(small_model, 
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 async def test_it_dies_with_a_parent_that_is_killed(small_model):
     root = Path(core.__file__).parent.parent
     parent = await asyncio.create_subprocess_exec(sys.executable, "-c", PARENT, small_model, cwd=root, stdout=-1)

@@ -134,6 +134,7 @@ async def test_no_summary_is_written_from_an_erased_page_or_an_erased_summary(pa
     assert not any("door" in entry.summary for entry in await past.memory.knowledge.all())
 
 
+@pytest.mark.slow
 async def test_whatever_a_tiny_real_model_says_nothing_false_is_stored(learning_with, small_model):
     past = await learning_with(LLM_API_URL=None, LLM_MODEL_PATH=small_model)
     said = "I hate jazz, and my NAS is a Synology."
