@@ -1,7 +1,68 @@
 """The owner's journal."""
 
-from memory.database import Store
+from datetime import date, timedelta
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from core.messages import Answer
+from core.records import current_run
+from memory.database import Store, transaction
+from memory.outbox import post
+from memory.schema import MessageRow, RunRow
+from memory.schema.journal import JournalRow
+
+ASKED = "asked for the journal"
+"""The outcome of a turn that ends in one of the journal's questions."""
+_ANSWER_WITHIN = timedelta(hours=1)
 
 
 class Journal(Store):
-    pass
+    @transaction
+    def add(self, session: Session, row: JournalRow) -> None:
+        """Once a run, however often that is resumed."""
+        row.time, row.run_id = self.clock.now(), current_run.get()
+        if not (row.run_id and session.scalar(select(JournalRow.id).filter_by(run_id=row.run_id))):
+            session.add(row)
+
+    @transaction
+    def between(self, session: Session, first: date, last: date) -> list[JournalRow]:
+        """Both days included, oldest first."""
+        query = select(JournalRow).where(JournalRow.day.between(first, last))
+        return list(session.scalars(query.order_by(JournalRow.day, JournalRow.id)))
+
+    @transaction
+    def days_before(self, session: Session, day: date, limit: int) -> list[date]:
+        """Those that have an entry, newest first."""
+        query = select(JournalRow.day).distinct().where(JournalRow.day < day)
+        return list(session.scalars(query.order_by(JournalRow.day.desc()).limit(limit)))
+
+    @transaction
+    def keep_private(self, session: Session, message_id: int) -> None:
+        """Nothing is learned from a private message, and no turn that may search sees it."""
+        session.execute(update(MessageRow).filter_by(id=message_id, kind="chat").values(kind="private"))
+
+    @transaction
+    def open_question(self, session: Session, channel: str, message_id: int) -> dict[str, Any] | None:
+        """The trace of the turn before this message, if that asked one of the questions a short while earlier."""
+        if not (message := session.get(MessageRow, message_id)):
+            return None
+        before = select(MessageRow.run_id).where(
+            MessageRow.time > message.time - _ANSWER_WITHIN,
+            MessageRow.id < message_id,
+            MessageRow.role == "user",
+            MessageRow.channel == channel,
+        )
+        last = before.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1).scalar_subquery()
+        return session.scalar(select(RunRow.trace).where(RunRow.id == last, RunRow.outcome == ASKED))
+
+    @transaction
+    def remind(self, session: Session, day: date, answer: Answer, channel: str) -> bool:
+        """False if that day has an entry, or has had its reminder. Ring the outbox's bell after."""
+        run_id = f"journal-{day}"
+        written, sent = select(JournalRow.id).filter_by(day=day), select(MessageRow.id).filter_by(run_id=run_id)
+        if session.scalar(written) or session.scalar(sent):
+            return False
+        post(session, answer, channel=channel, run_id=run_id, time=self.clock.now())
+        return True
