@@ -21,6 +21,8 @@ def quiet_environment(home):
         "LLM_DISCOVERY_URLS": "none",
         "SEARCH_BACKENDS": "none",
         "WEATHER_API_URL": "none",
+        "OSV_API_URL": "none",
+        "DEPS_DEV_API_URL": "none",
         "EMBEDDING_ONNX_MODEL": "none",
         "TZ": "UTC",
         "BACKGROUND_ON_BATTERY": "true",
