@@ -86,7 +86,8 @@ async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memor
             drawn = {node["id"] for node in (await api.get(f"{path}/graph", params={"xray": True})).json()["nodes"]}
             steps = GRAPHS[name].build(None).nodes
             assert len(steps) == 1 or drawn >= {f"{name}:{step}" for step in steps}
-        assert inputs == dict.fromkeys(GRAPHS, {"topic"}) | {
+        others = {"chat": {"text", "mode"}, "history": set(), "notify": set()}
+        assert inputs == {name: others.get(name, {"topic"}) for name in GRAPHS}
             "chat": {"text", "mode"},
             "history": set(),
             "notify": set(),
