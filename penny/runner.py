@@ -34,6 +34,7 @@ class Runner:
             None if saved.created_at else given,
             config,
             stream_mode=["custom", "values", "tasks"],
+            subgraphs=True,
             durability="sync",
             version="v2",
         )
@@ -41,6 +42,8 @@ class Runner:
             async for part in parts:
                 if part["type"] == "custom":
                     emit(part["data"])
+                elif part["ns"]:  # Of a subgraph, only its progress matters here.
+                    continue
                 elif part["type"] == "values":
                     state = part["data"]
                 elif part["type"] == "tasks":

@@ -1,0 +1,1 @@
+"""The research graph's steps: from a topic to a checked report."""
