@@ -1,8 +1,11 @@
 """What passes between Penny and a channel."""
 
+import hashlib
 import re
+from contextlib import suppress
 from datetime import date as Date
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, PlainSerializer, TypeAdapter
@@ -64,11 +67,33 @@ class Source(BaseModel, frozen=True):
         return self.model_copy(update={"url": shown_address(self.url)})
 
 
+class MadeFile(BaseModel, frozen=True):
+    """A file that she made, as it was when she saved it."""
+
+    name: str
+    type: str
+    size: int
+    path: str
+    sha256: str
+
+    def read(self) -> bytes | None:
+        """None if it has gone or changed: whatever else has come to lie at its path is not hers to hand out."""
+        with suppress(OSError):
+            if (path := Path(self.path)).is_file() and path.stat().st_size == self.size:
+                content = path.read_bytes()
+                return content if hashlib.sha256(content).hexdigest() == self.sha256 else None
+        return None
+
+
 class Answer(BaseModel, frozen=True):
     """What Penny says, in Markdown."""
 
     text: str
     sources: list[Source] = []
+    files: list[MadeFile] = []
+
+    def reworded(self, text: str) -> "Answer":
+        return Answer(text=text, sources=self.sources, files=self.files)
 
 
 class Reply(Answer, frozen=True):
@@ -86,6 +111,7 @@ class Message(BaseModel, frozen=True):
     time: Time
     channel: str
     sources: list[Source] = []
+    files: list[MadeFile] = []
     run_id: str | None = None
 
 

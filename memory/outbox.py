@@ -41,6 +41,7 @@ def post(
         kind=kind,
         text=answer.text,
         sources=[source.model_dump(mode="json") for source in answer.sources],
+        files=[file.model_dump() for file in answer.files],
         time=time,
         reply_to=reply_to,
         run_id=run_id,

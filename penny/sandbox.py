@@ -35,7 +35,8 @@ _PREFIX = "test-"
 _SWITCHES = {"on": True, "start": True, "off": False, "stop": False, "exit": False}
 _NOTICES = {
     "enter": "Test mode is on for this channel, with a memory of its own. Nothing said here reaches my real one, "
-    "and no reminder or schedule fires from it. Searches still go out. Send /test to leave and erase it.",
+    "and no reminder or schedule fires from it. Searches still go out, and files that I make are kept. "
+    "Send /test to leave and erase it.",
     "leave": "Test mode is off, and its memory is erased. What you say next is for real.",
 }
 
@@ -131,7 +132,7 @@ class Sandbox:
             await self._erase(message.channel)
         if message.sandbox == "leave":
             return result
-        return Result(Answer(text=marked(result.answer.text), sources=result.answer.sources), result.outcome)
+        return Result(result.answer.reworded(marked(result.answer.text)), result.outcome)
 
     async def tidy(self, sparing: str | None = None) -> None:
         """Erase the replies to `/test PROMPT` that have arrived."""

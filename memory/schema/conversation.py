@@ -37,6 +37,8 @@ class MessageRow(Row):
     text: Mapped[str]
     time: Mapped[datetime] = mapped_column(index=True)
     sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
+    files: Mapped[list[dict[str, Any]]] = mapped_column(default=list, server_default="[]")
+    """Where the files that go with it lie. Their content is not in here."""
     reply_to: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
     run_id: Mapped[str | None] = mapped_column(index=True)
     quoted_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"), index=True)
@@ -50,7 +52,7 @@ class MessageRow(Row):
     sandbox: Mapped[SandboxStep | None]
     """Set on the envelope of a message in test mode."""
     enclosed: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
-    """An envelope's text and sources, until they are erased."""
+    """An envelope's text, sources and files, until they are erased."""
 
 
 class SandboxedRow(Row):
