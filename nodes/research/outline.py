@@ -80,8 +80,8 @@ def sub_questions(drafter: Drafter, proposed: Sequence[Question], count: int) ->
         asked = set(terms(lookup.query))
         if asked and question not in chosen and all(asked != set(terms(each.query)) for each in chosen.values()):
             chosen[question] = lookup
-    if count == 1:  # A lone sub-question must not narrow the topic.
-        return {drafter.message: lookup for lookup in list(chosen.values())[:1]}
+    if count == 1 and chosen:  # A lone sub-question must not narrow the topic.
+        return {drafter.message: next(iter(chosen.values()))}
     return dict(list(chosen.items())[:count])
 
 

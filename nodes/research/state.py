@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from core.messages import Answer, Source
@@ -15,8 +16,8 @@ MAX_SOURCES = 5
 
 class Section(Value, frozen=True):
     question: str
-    evidence: list[Passage] = []
-    excerpts: list[Passage] = []
+    evidence: list[Passage] = Field(default_factory=list)
+    excerpts: list[Passage] = Field(default_factory=list)
     """What is quoted if nothing that the model writes holds up."""
     gap: str = ""
     """Why there is no evidence."""

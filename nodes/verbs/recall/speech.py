@@ -1,0 +1,72 @@
+"""Reads an explicit request to go through memory. A question about the owner's past is the chat graph's."""
+
+import re
+from datetime import datetime
+
+from nodes.history.statements import project_of
+from nodes.verbs.recall.bounds import period_named
+
+MAX_QUERY_CHARS = 2000
+
+LAYER_NAMES = {
+    **dict.fromkeys(("decisions", "decision"), "decisions"),
+    **dict.fromkeys(("threads", "thread", "open threads"), "threads"),
+    **dict.fromkeys(("persona", "facts", "likes", "preferences", "profile"), "persona"),
+    **dict.fromkeys(("semantic", "knowledge", "thoughts"), "semantic"),
+    **dict.fromkeys(("raw", "messages"), "raw"),
+    **dict.fromkeys(("documents", "document", "docs", "library"), "documents"),
+    **dict.fromkeys(("mail", "email", "emails", "inbox"), "mail"),
+}
+_PLURALS = "decisions|(?:open )?threads|persona|facts|semantic|raw|messages|documents|mail"
+_LAYERS = re.compile(rf"(?:all )?(?:(?:my|our|the) )?((?:{_PLURALS})(?:(?:, ?| and )(?:{_PLURALS}))*)(?::| |$)", re.I)
+_LINKING = re.compile(r"^(?:(?:everything|anything|all) )?(?:about|on|for|regarding)\b|\b(?:for|in|on|from|and)$", re.I)
+_BOUND = re.compile(r"\b(since|from|until|till|to|before|in|during|on|(?=last |this |yesterday|today))\b ?", re.I)
+_BOUND_CHARS = 80
+
+_LISTS = re.compile(
+    r"(?:list|show)(?: me)? (?=(?:all )?(?:my|our) (?:decisions|open threads)"
+    r"(?:$| (?:#|(?:about|on|for|in|from|since|until|before|last|this|and)\b)))",
+    re.IGNORECASE,
+)
+_SEARCHES = re.compile(r"(?:search|look (?:in|through)|check) your memor(?:y|ies) for ", re.IGNORECASE)
+_RECALLS = re.compile(
+    r"recall(?:: ?| (?!(?:wh\w+|how|if|that|of|on|for|in|and|or|vs|versus|is|was|notices?|elections?|lists?|rates?"
+    r"|scores?|training|petitions?|status|check|bias|meaning|definition|formula)\b))",
+    re.IGNORECASE,
+)
+
+
+def asked_for(text: str, now: datetime) -> dict[str, object] | None:
+    text = " ".join(text.split()).rstrip(".!? ").removesuffix(" please").rstrip(",")
+    found = _LISTS.match(text) or _SEARCHES.match(text) or _RECALLS.match(text)
+    return typed(text[found.end() :], now) if found else None
+
+
+def typed(text: str, now: datetime) -> dict[str, object]:
+    """The arguments in `[LAYERS] [WORDS] [#project] [since TIME] [until TIME]`."""
+    arguments: dict[str, object] = {}
+    text = " ".join(text.split())
+    if named := _LAYERS.match(text):
+        arguments["layers"], text = re.split(r", ?| and ", named[1].lower()), text[named.end() :]
+        if arguments["layers"] == ["mail"]:
+            return arguments | {"query": text}
+    if project := project_of(text):
+        arguments["project"] = project
+        text = re.sub(rf"(?:\b(?:for|in|on) )?(?:project )?#{re.escape(project)}(?![\w-])", "", text, flags=re.I)
+    for _ in range(2):
+        text, bound = _without_last_bound(text.strip(), now)
+        arguments = bound | arguments
+    return arguments | {"query": _LINKING.sub("", text.strip()).strip()}
+
+
+def _without_last_bound(text: str, now: datetime) -> tuple[str, dict[str, object]]:
+    """Words that name no time stay in the query: "the road to Paris"."""
+    for found in _BOUND.finditer(text, max(len(text) - _BOUND_CHARS, 0)):
+        word, time = found[1].lower(), text[found.end() :]
+        if period_named(time, now):
+            if word in ("until", "till", "to", "before"):
+                return text[: found.start()], {"until": "before " * (word == "before") + time}
+            # "The last 3 days" run up to now.
+            is_open = word == "since" or re.search(r"(?:last|past) \d", time, re.IGNORECASE)
+            return text[: found.start()], {"since": time} if is_open else {"since": time, "until": time}
+    return text, {}
