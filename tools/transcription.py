@@ -16,7 +16,8 @@ from core.settings import Settings
 from tools.plain import one_line
 
 MAX_AUDIO_MINUTES = 10
-MAX_WORK_MINUTES = 20
+WORK_PER_MINUTE = 2
+"""Minutes that the work may take, for each that a recording may last."""
 
 _CHILD = Path(__file__).with_name("transcription_child.py")
 _SIZE = re.compile(r"(distil-)?((?:tiny|base|small|medium)(?:\.en)?|large-v[123])")
@@ -43,20 +44,29 @@ class Transcriber:
         self._settings, self._ledger = settings, ledger
 
     async def transcribe(self, audio: bytes, announce: Callable[[str], None]) -> str:
-        """Raises `InputError` where the recording is at fault, and `ModelError` where the set-up is."""
+        return " ".join(text for _, text in await self.segments(audio, announce, MAX_AUDIO_MINUTES))
+
+    async def segments(
+        self, audio: bytes | Path, announce: Callable[[str], None], minutes: int
+    ) -> list[tuple[float, str]]:
+        """What is said, each with its second.
+
+        Raises `InputError` where the recording is at fault, and `ModelError` where the set-up is.
+        """
         if not find_spec("faster_whisper"):
             raise ModelError(_NOT_INSTALLED)
         folder = await asyncio.to_thread(self._own_folder) or await self._downloaded(announce)
         announce("Listening…")
-        match await _listen(audio, folder):
-            case {"text": str(text)} if re.search(r"\w", text):
-                return one_line(text)
-            case {"text": _}:
+        said, ending = await _listen(audio, folder, minutes, announce)
+        match ending:
+            case {"problem": None} if any(re.search(r"\w", text) for _, text in said):
+                return said
+            case {"problem": None}:
                 raise InputError("I heard no words in it. Record it again, closer to the microphone.")
             case {"problem": "audio"}:
                 raise InputError("It holds no sound that I can play. Record it again.")
             case {"problem": "length"}:
-                raise TooLargeError(f"It is longer than {MAX_AUDIO_MINUTES} minutes. Send it in parts.")
+                raise TooLargeError(f"It is longer than {minutes} minutes. Send it in parts.")
             case {"problem": "model"}:
                 raise ModelError(f"{folder} holds no model that faster-whisper can load. Check WHISPER_MODEL.")
         raise ModelError("The transcriber stopped, perhaps for lack of memory. Set WHISPER_MODEL to a smaller one.")
@@ -84,18 +94,30 @@ class Transcriber:
         return (await fetch(_WEIGHTS)).parent
 
 
-async def _listen(audio: bytes, folder: Path) -> object:
-    """What the child reports, or None if it died."""
-    orders = {"model": str(folder), "bytes": len(audio), "seconds": MAX_AUDIO_MINUTES * 60}
+async def _listen(
+    audio: bytes | Path, folder: Path, minutes: int, announce: Callable[[str], None]
+) -> tuple[list[tuple[float, str]], object]:
+    """What was said, and the child's last report, which is None if it died."""
+    sent, path = (b"", str(audio)) if isinstance(audio, Path) else (audio, "")
+    orders = {"model": str(folder), "bytes": len(sent), "path": path, "seconds": minutes * 60}
+    said: list[tuple[float, str]] = []
+    patience = minutes * WORK_PER_MINUTE
     pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
     child = await asyncio.create_subprocess_exec(sys.executable, "-P", _CHILD, stdin=pipe, stdout=pipe, stderr=nowhere)
     assert child.stdin and child.stdout
     try:
-        async with asyncio.timeout(MAX_WORK_MINUTES * 60):
-            child.stdin.write(json.dumps(orders).encode() + b"\n" + audio)
-            return json.loads(await child.stdout.read() or "null")
+        async with asyncio.timeout(patience * 60):
+            child.stdin.write(json.dumps(orders).encode() + b"\n" + sent)
+            async for line in child.stdout:
+                if "problem" in (report := json.loads(line)):
+                    return said, report
+                if text := one_line(report["text"]):
+                    said.append((report["start"], text))
+                if report["start"] >= 60:
+                    announce(f"Listening… {min(report['share'], 1):.0%}")
+            return said, None
     except TimeoutError:
-        raise ModelError(f"I gave up after {MAX_WORK_MINUTES} minutes. Set WHISPER_MODEL to a smaller one.") from None
+        raise ModelError(f"I gave up after {patience} minutes. Set WHISPER_MODEL to a smaller one.") from None
     finally:
         with suppress(ProcessLookupError):
             child.kill()

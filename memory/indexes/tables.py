@@ -8,7 +8,7 @@ from typing import Any, Literal
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-Kind = Literal["messages", "knowledge", "facts", "thoughts"]
+Kind = Literal["messages", "knowledge", "facts", "thoughts", "passages"]
 
 PREFIX = "index_"
 VERSION = "2"
@@ -35,6 +35,11 @@ SOURCES: dict[Kind, Source] = {
     "knowledge": Source("title, summary", "title || '. ' || summary"),
     "thoughts": Source("title, text", "title || '. ' || text"),
     "messages": Source("text, speaker, kind", "text", "speaker", "kind = 'private'", "kind != 'command'"),
+    # Last, so that a long document never keeps a new message from its place in the indexes.
+    "passages": Source(
+        "place, text",
+        "(SELECT title FROM documents WHERE documents.id = document_id) || ', ' || place || ': ' || text",
+    ),
 }
 
 
@@ -93,6 +98,7 @@ def intact(session: Session) -> bool:
 
 def mend(session: Session) -> None:
     """Make the keyword tables anew. The vectors may have taken hours, so they are kept if their tables are whole."""
+    _add_new_kinds(session)
     keywords = {name: made for name, made in _definitions().items() if made.startswith("VIRTUAL")}
     present = {name for (name,) in sql(session, "SELECT name FROM sqlite_master")}
     if _definitions().keys() - keywords.keys() - present or note(session, "version") != VERSION:
@@ -106,6 +112,24 @@ def mend(session: Session) -> None:
         sql(session, f"CREATE {definition.format(name)}")
 
 
+def _add_new_kinds(session: Session) -> None:
+    """A kind that an upgrade brings is no damage to the others."""
+    if not sql(session, "SELECT 1 FROM sqlite_master WHERE name = 'index_totals'"):
+        return
+    present = {name for (name,) in sql(session, "SELECT name FROM sqlite_master")}
+    for kind in SOURCES.keys() - {kind for (kind,) in sql(session, "SELECT kind FROM index_totals")}:
+        own = {name: made for name, made in _definitions().items() if name.startswith(f"index_{kind}_")}
+        if "index_changes" in present and present.isdisjoint(own):
+            for name, definition in own.items():
+                sql(session, f"CREATE {definition.format(name)}")
+            _enter(session, kind)
+
+
+def _enter(session: Session, kind: Kind) -> None:
+    sql(session, f"INSERT OR REPLACE INTO index_changes SELECT ?, id, 0 FROM {kind}", kind)
+    sql(session, "INSERT INTO index_totals VALUES (?, 0, 0, NULL)", kind)
+
+
 def make_anew(session: Session) -> None:
     """Empty tables, with every row noted as changed."""
     for kind in SOURCES:
@@ -115,8 +139,7 @@ def make_anew(session: Session) -> None:
     for name, definition in _definitions().items():
         sql(session, f"CREATE {definition.format(name)}")
     for kind in SOURCES:
-        sql(session, f"INSERT INTO index_changes SELECT ?, id, 0 FROM {kind}", kind)
-        sql(session, "INSERT INTO index_totals VALUES (?, 0, 0, NULL)", kind)
+        _enter(session, kind)
     set_note(session, "version", VERSION)
 
 

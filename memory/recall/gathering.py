@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
@@ -17,8 +17,9 @@ from memory.recall import candidates
 from memory.recall.candidates import PROPOSED, Scope
 from memory.recall.learned import Lookup, drift
 from memory.recall.messages import Owner, Ranking
+from memory.recall.passages import recall_passages
 from memory.recall.query import Query, read_query
-from memory.recall.results import Explanation, Recalled
+from memory.recall.results import Explanation, Recalled, RecalledPassage
 from memory.recall.signals import Meaning
 from memory.stores import Memory
 
@@ -52,11 +53,15 @@ class Recall:
         private: bool = False,
         owner_only: bool = False,
         project: str | None = None,
+        library: bool = True,
         parameters: Parameters | None = None,
     ) -> Recalled:
-        """`budget` caps the messages' text in characters, in place of their count. `project` narrows the facts."""
+        """`budget` caps the messages' text in characters, in place of their count. `project` narrows facts and
+        passages."""
         parameters = parameters or self._memory.parameters.current
         asked, sizes = await self._read(query, now)
+        if owner_only or not library:
+            sizes.pop("passages", None)
         # "And why?" has no topic of its own, but unlike "Thanks!" it goes on with the conversation's.
         goes_on = bool(conversation and sizes.get("knowledge") and not asked.terms and query.rstrip().endswith("?"))
         if asked.small_talk and not goes_on:
@@ -73,9 +78,23 @@ class Recall:
                 recalled.facts = lookup.facts(session, near.get("facts", []), private, project)
             if "thoughts" in sizes:
                 recalled.thoughts = lookup.thoughts(session, near.get("thoughts", []))
+            if "passages" in sizes:
+                recalled.passages = recall_passages(session, asked, nearby.meaning, near.get("passages", []), project)
 
         await self._indexes.read(look_up)
         return recalled
+
+    async def passages(
+        self, query: str, *, now: datetime, personal: bool = False, private: bool = False
+    ) -> list[RecalledPassage]:
+        """From the library alone. `personal` says that the query is about the owner's affairs, however it is worded."""
+        asked, sizes = await self._read(query, now)
+        if "passages" not in sizes or not asked.topic:
+            return []
+        asked = replace(asked, personal=personal)
+        nearby = await self._nearby(asked, {"passages": sizes["passages"]}, (), private, PROPOSED)
+        nearest = nearby.ids.get("passages", [])
+        return await self._indexes.read(lambda session: recall_passages(session, asked, nearby.meaning, nearest))
 
     async def explain(
         self, query: str, *, now: datetime, budget: int | None = None, parameters: Parameters | None = None

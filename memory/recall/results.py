@@ -1,13 +1,14 @@
 """What a recall gives back. Every list is best first."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel
 
 from core.markup import uncited
 from core.messages import Role
 from memory.schema import FactKind
+from memory.schema.library import DocumentKind, DocumentRow, PassageRow
 
 
 class RecalledMessage(BaseModel):
@@ -56,6 +57,7 @@ class RecalledPassage(BaseModel):
     document_id: int
     title: str
     """The document's."""
+    kind: DocumentKind
     source: str
     place: str
     text: str
@@ -63,6 +65,10 @@ class RecalledPassage(BaseModel):
     time: datetime
     """When the document was read."""
     score: float
+
+    @classmethod
+    def of(cls, passage: PassageRow, document: DocumentRow, score: float) -> Self:
+        return cls.model_validate(vars(document) | vars(passage) | {"score": score})
 
     @property
     def citation(self) -> str:

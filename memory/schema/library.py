@@ -1,11 +1,14 @@
 """The documents that she was given to keep."""
 
 from datetime import datetime
+from typing import Literal
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from memory.schema.base import Origin, Row
+
+DocumentKind = Literal["document", "picture", "recording", "bookmarks"]
 
 
 class DocumentRow(Row):
@@ -14,13 +17,14 @@ class DocumentRow(Row):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     origin: Mapped[Origin]
+    kind: Mapped[DocumentKind]
     source: Mapped[str] = mapped_column(index=True)
     """A real path, a web address, or an attachment's address."""
     title: Mapped[str]
     digest: Mapped[str]
     """Of what was read, to tell whether it has changed. Empty until all its passages are stored."""
     project: Mapped[str | None]
-    message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"), index=True)
+    message_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"), index=True)
     time: Mapped[datetime]
 
 

@@ -16,11 +16,12 @@ LONGEST_SIDE = 2048
 """Vision models scale a larger picture down anyway."""
 
 _READ_BYTES = 4 * MAX_TEXT_CHARS + 4
-_NO_TEXT_AT_ALL = (b"PK\x03\x04", b"{\\rtf", b"\x1f\x8b")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_NO_TEXT_AT_ALL = (_ZIP, b"{\\rtf", b"\x1f\x8b")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _UNKNOWN = (
-    "I can't read that kind of file. I read PDFs, text, recordings, and JPEG, PNG, WebP, GIF, AVIF, BMP and TIFF "
-    "pictures, so save it as one of those."
+    "I can't read that kind of file. I read PDFs, DOCX, text, recordings, and JPEG, PNG, WebP, GIF, AVIF, BMP and "
+    "TIFF pictures, so save it as one of those."
 )
 
 
@@ -39,17 +40,41 @@ def text_of(content: bytes, name: str, mime: str) -> Extract:
         except FetchError as error:
             raise InputError(str(error)) from None
         return Extract(page.text, is_whole)
-    if is_binary(content) or content.startswith(_NO_TEXT_AT_ALL):
-        raise InputError(_UNKNOWN)
+    if (blocks := office_blocks(content)) is not None:
+        return _within_limit("\n\n".join(blocks))
     if is_html(decode(content[:2048], None).lstrip()):
         try:
             return Extract(extract_html(content, "").content)
         except FetchError:
             raise InputError("It is a web page with no text that I can read. Paste the part that matters.") from None
-    text = text_blocks(visible(_COLOUR_CODE.sub("", decode(content[:_READ_BYTES], None))), name, mime)
+    text = text_blocks(readable(decode(content[:_READ_BYTES], None)), name, mime)
+    return _within_limit(text, is_whole=len(content) <= _READ_BYTES)
+
+
+def office_blocks(content: bytes) -> list[str] | None:
+    """The text of a Word document, or None for a file that is plain text. Any other is an `InputError`."""
+    if content.startswith(_ZIP):
+        from tools.reading.word import word_blocks
+
+        if (blocks := word_blocks(content)) is not None:
+            return blocks
+    if content.startswith(_OLD_OFFICE):
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            raise InputError("It is encrypted. Save a copy without its password.")
+        raise InputError("It is in an old Office format. Save it as DOCX, PDF or CSV.")
+    if is_binary(content) or content.startswith(_NO_TEXT_AT_ALL):
+        raise InputError(_UNKNOWN)
+    return None
+
+
+def readable(text: str) -> str:
+    return visible(_COLOUR_CODE.sub("", text))
+
+
+def _within_limit(text: str, *, is_whole: bool = True) -> Extract:
     if not text.strip():
         raise InputError("It is empty.")
-    return Extract(capped(text), len(content) <= _READ_BYTES and len(text) <= MAX_TEXT_CHARS)
+    return Extract(capped(text), is_whole and len(text) <= MAX_TEXT_CHARS)
 
 
 def as_jpeg(picture: bytes) -> bytes:

@@ -16,6 +16,7 @@ _AUDIO = re.compile(
     rb"|\xff[\xe2\xe3\xf1\xf2\xf3\xf9\xfa\xfb]",
     re.DOTALL,
 )
+_VIDEO = re.compile(rb"....(?:ftyp(?!hei|hev|mif|msf|avi|crx)|moov)|RIFF....AVI ", re.DOTALL)
 _PDF_MARK = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _DOCUMENT_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
@@ -32,6 +33,10 @@ def is_picture(content: bytes) -> bool:
 
 def is_audio(content: bytes) -> bool:
     return bool(_AUDIO.match(content))
+
+
+def is_recording(content: bytes) -> bool:
+    return is_audio(content) or (bool(_VIDEO.match(content)) and b"\0" in content[:64])
 
 
 def is_pdf(content: bytes) -> bool:

@@ -4,6 +4,7 @@ import io
 import time
 from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 from pypdf import PdfReader, apply_configuration
 from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError
@@ -29,6 +30,20 @@ _LIMITS = {
 }
 
 
+class Limits(NamedTuple):
+    pages: int
+    chars: int
+    seconds: float
+
+
+class Pdf(NamedTuple):
+    pages: list[str]
+    """Empty where a page has no text, or could not be read."""
+    is_whole: bool
+    title: str
+    published: date | None
+
+
 class _OutOfTime(BaseException):
     """No `Exception`, because pypdf swallows those while it reads a form."""
 
@@ -39,11 +54,18 @@ def extract_pdf(content: bytes, url: str) -> Page:
 
 def read_pdf(content: bytes, url: str, subject: str) -> tuple[Page, bool]:
     """The page, and whether that is all of it. `subject` is what an error calls the file."""
+    pdf = read_pages(content, subject, Limits(MAX_PDF_PAGES, MAX_TEXT_CHARS, MAX_PDF_SECONDS))
+    text = "\n\n".join(filter(None, pdf.pages))
+    page = Page(url=url, title=pdf.title or file_name(url), text=capped(text), published=pdf.published)
+    return page, pdf.is_whole and len(text) <= MAX_TEXT_CHARS
+
+
+def read_pages(content: bytes, subject: str, limits: Limits) -> Pdf:
     too_intricate = FetchError(f"{subject} is too intricate for me to unpack. Paste the part that matters.")
     try:
         with apply_configuration(None, **_LIMITS):
             document = PdfReader(io.BytesIO(content))
-            pages = _pages(document)
+            pages = _pages(document, limits)
             every_page = len(pages) == len(document.pages)
             title, published = _properties(document)
     except (FileNotDecryptedError, DependencyError):
@@ -52,16 +74,15 @@ def read_pdf(content: bytes, url: str, subject: str) -> tuple[Page, bool]:
         raise too_intricate from None
     except Exception:  # noqa: BLE001 - pypdf meets a damaged file with errors of every kind
         raise FetchError(f"{subject} is damaged. Look for another copy.") from None
-    text = "\n\n".join(block for page in pages for block in reflowed(visible(page[:MAX_TEXT_CHARS])))
-    if not text:
+    texts = ["\n\n".join(reflowed(visible(page[:MAX_TEXT_CHARS]))) for page in pages]
+    if not any(texts):
         raise FetchError(f"{subject} has no text, so it is probably a scan. Run it through OCR and paste the text.")
-    page = Page(url=url, title=title or file_name(url), text=capped(text), published=published)
-    return page, every_page and len(text) <= MAX_TEXT_CHARS
+    return Pdf(texts, every_page, title, published)
 
 
-def _pages(document: PdfReader) -> list[str]:
+def _pages(document: PdfReader, limits: Limits) -> list[str]:
     """As many as the limits allow. A bad page costs only itself, unless no page can be read."""
-    deadline = time.monotonic() + MAX_PDF_SECONDS
+    deadline = time.monotonic() + limits.seconds
 
     def watch_the_time(*_: object) -> None:
         if time.monotonic() > deadline:
@@ -69,12 +90,15 @@ def _pages(document: PdfReader) -> list[str]:
 
     texts: list[str] = []
     failure: BaseException | None = None
-    for page in document.pages[:MAX_PDF_PAGES]:
+    for page in document.pages[: limits.pages]:
         try:
             texts.append(page.extract_text(visitor_operand_before=watch_the_time))
         except (Exception, _OutOfTime) as error:  # noqa: BLE001
             failure = error
-        if time.monotonic() > deadline or sum(map(len, texts)) > MAX_TEXT_CHARS:
+            if isinstance(error, _OutOfTime):
+                break
+            texts.append("")
+        if time.monotonic() > deadline or sum(map(len, texts)) > limits.chars:
             break
     if failure and not any(text.strip() for text in texts):
         raise failure

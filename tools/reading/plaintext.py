@@ -1,7 +1,6 @@
 """Text files (plain, Markdown, CSV, JSON), and the rules that the text of every page keeps to."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from core.errors import FetchError
 from core.evidence import Page
 from core.text import shorten
 from tools.plain import MAX_TITLE_CHARS, one_line, visible
+from tools.reading.sheets import read_sheet
 from tools.web import host_of
 
 MAX_TEXT_CHARS = 200_000
@@ -28,9 +28,13 @@ def extract_text(text: str, url: str, mime: str) -> Page:
     return Page(url=url, title=shorten(heading, MAX_TITLE_CHARS) or name, text=capped(body))
 
 
+def is_sheet(name: str, mime: str) -> bool:
+    return mime in ("text/csv", "text/tab-separated-values") or name.lower().endswith((".csv", ".tsv"))
+
+
 def text_blocks(text: str, name: str, mime: str) -> str:
     suffix = name.lower().rpartition(".")[2]
-    if mime in ("text/csv", "text/tab-separated-values") or suffix in ("csv", "tsv"):
+    if is_sheet(name, mime):
         return _csv(text)
     if mime == "text/markdown" or suffix in ("md", "markdown"):
         from tools.reading.html import markdown_blocks
@@ -92,13 +96,11 @@ def _runs_on(previous: str, line: str, full: float) -> bool:
 
 
 def _csv(text: str) -> str:
-    """The delimiter is the one that most lines have, since a title may stand above the header."""
-    lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:50]
-    delimiter = max("\t;,", key=lambda sign: sum(sign in line for line in lines))
     try:
-        return table(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
+        captions, names, rows = read_sheet(text)
     except csv.Error:
         return "\n\n".join(reflowed(text))
+    return "\n\n".join([*captions, table([names, *(row for _, row in rows)])])
 
 
 def _json(text: str) -> str:

@@ -12,11 +12,12 @@ def upgrade() -> None:
         "documents",
         sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("source", sa.String(), nullable=False, index=True),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("project", sa.String()),
-        sa.Column("message_id", sa.Integer(), sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+        sa.Column("message_id", sa.Integer(), sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
         sa.Column("time", sa.DateTime(), nullable=False),
         sqlite_autoincrement=True,
     )
