@@ -31,6 +31,11 @@ def as_message(row: MessageRow) -> Message:
     return Message.model_validate(dict(message) | row.enclosed) if row.enclosed else message
 
 
+def _is_private(row: MessageRow) -> bool:
+    """A command's reply is not marked, whatever it drew on."""
+    return row.kind == "private" or any(source.get("kind") == "mail" for source in row.sources)
+
+
 def _newest_first(session: Session, before: int | None) -> Select[Any]:
     query = select(MessageRow).filter_by(sandbox=None).order_by(MessageRow.time.desc(), MessageRow.id.desc())
     if before is None:
@@ -89,7 +94,7 @@ class Messages(Store):
         """A message and those that it answers or quotes, walked back. Oldest first."""
         found: list[Message] = []
         row = session.get(MessageRow, last_id)
-        while row and not row.sandbox and len(found) < limit and (private or row.kind != "private"):
+        while row and not row.sandbox and len(found) < limit and (private or not _is_private(row)):
             found.insert(0, as_message(row))
             parent = row.quoted_id or row.reply_to
             row = session.get(MessageRow, parent) if parent else None

@@ -31,7 +31,7 @@ _SIGN_IN_CURES = {
 @dataclass
 class _Grant:
     token: str = field(default="", repr=False)
-    until: datetime = datetime.min.replace(tzinfo=UTC)
+    until: float = 0
     account_id: str = ""
     address: str = ""
     renewing: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -142,7 +142,7 @@ class Zoho:
         grant, settings = self._grant, self._settings
         assert settings.zoho_api_secret and settings.zoho_refresh_token
         async with grant.renewing:
-            if grant.token and self._clock.now() < grant.until:
+            if grant.token and self._clock.now().timestamp() < grant.until:
                 return grant.token
             form = {
                 "grant_type": "refresh_token",
@@ -160,7 +160,7 @@ class Zoho:
                 raise self._service.failure(reply.status)
             life = min(int(content.get("expires_in", _LONGEST_LIFE_SECONDS)), _LONGEST_LIFE_SECONDS)
             grant.token = str(content["access_token"])
-            grant.until = self._clock.now() + timedelta(seconds=life - _MARGIN_SECONDS)
+            grant.until = self._clock.now().timestamp() + life - _MARGIN_SECONDS
             return grant.token
 
 

@@ -1,0 +1,125 @@
+"""Reads a request about mail by its wording alone."""
+
+import re
+from datetime import datetime
+
+from core.settings.mail import MAIL_ADDRESS
+from core.text import STOP_WORDS, fold
+from memory.recall.periods import periods_in
+from nodes.mail.state import Errand
+from tools.mail import Query
+
+_MAX_WORDS = 4
+_FILLER = STOP_WORDS | frozenset(
+    """anybody anyone anything arrive arrived came check come email emailed emails e-mail e-mails fastmail find folder
+    get give go got imap important inbox last lately latest list look mail mailbox mailed mails many mention mentions
+    message messages much need new newest news now please read receive received recent recently regarding said say
+    says search see send sent show something subject summarise summarize summary tell there through unread up us want
+    write written wrote yet zoho""".split()  # noqa: SIM905
+)
+_MAIL = r"(?:e-?mails?|mails?|messages?)"
+_WORD = re.compile(r"\w[\w.@+'’-]*\w|\w")
+_REPLY = re.compile(r"(?:(?:draft|write|compose|save|send) (?:an? )?(?:reply|response|answer)|reply|respond)\b", re.I)
+_DRAFT = re.compile(rf"draft\b|compose\b|(?:write|save|send) (?:(?:an?|this) (?:{_MAIL}|draft|note)|to)\b", re.I)
+_SAYING = re.compile(
+    r":\s|,? (?:saying|that says|(?:to|and) say)(?: that)?\b[:,]?|,? (?=asking |telling |thanking )", re.I
+)
+_COPIED = re.compile(r"\b(?:cc|copy(?:ing)?)\b", re.IGNORECASE)
+_FOLDERS = re.compile(rf"\b(?:list|show|what|which)\b(?: (?:me|all|are|my|the|{_MAIL}))* folders\b|^folders\W*$", re.I)
+_FOLDER = re.compile(
+    r"\b(?:in|list|show|check|search|open) (?:me )?(?:my |the )?(?:(\w[\w/.-]*(?: \w+)??) folder|folder ([\w/.-]+)"
+    r"|(spam|junk|trash|drafts|archive|sent)\b)",
+    re.IGNORECASE,
+)
+_SUBJECT = re.compile(r"""\b(?:with (?:the )?)?subject:? (?:["“]([^"”]+)["”]|(.+))""", re.IGNORECASE)
+_ABOUT = re.compile(r"\babout (.+)", re.IGNORECASE)
+_SENDER = re.compile(
+    r"\bfrom (.+?)(?= (?:about|regarding|on|in|with|that|says?|and|for)\b|[,?!;]|$)"
+    rf"|\b([\w.-]+)['’]s (?:\w+ )?{_MAIL}"
+    r"|\b(?:did|has) (?!i\b)(.{1,40}?) (?:e-?mail(?:ed)?|sen[dt]|writ(?:e|ten)|say|repl(?:y|ied))\b",
+    re.IGNORECASE,
+)
+_ANSWERED = re.compile(r"^\s*to (.+?)(?= about\b|$)", re.IGNORECASE)
+_UNREAD = re.compile(rf"\bunread\b|\bnew (?:{_MAIL}|in my)|\b(?:anything|what['’]s) new\W*$", re.IGNORECASE)
+_WANTS_CONTENT = re.compile(r"\b(?:summar|says?\b|read\b|important|urgent|about\b|need)", re.IGNORECASE)
+_BOUND = re.compile(r"\b(before|after) (?=\S)|\bbetween (.{3,30}?) and ", re.IGNORECASE)
+_BACK = re.compile(r"\b(?:it|(?:that|this) (?:e-?mail|mail|message|one))\b|\b(?:that|this|them|him|her)\W*$", re.I)
+
+
+def errand_in(text: str, now: datetime) -> Errand:
+    if writing := _REPLY.match(text) or _DRAFT.match(text):
+        head, saying = [*_SAYING.split(text[writing.end() :], maxsplit=1), ""][:2]
+        head, saying = " ".join(head.split()), saying.strip()
+        if writing.re is _DRAFT:
+            return new_draft(head).but(saying=saying)
+        query = _query(head, now)
+        if not query.sender and (whom := _ANSWERED.match(head)) and not re.search(_MAIL, head):
+            query = _query(f"from {whom[1]}{head[whom.end() :]}", now)
+        return Errand(task="reply", query=query, saying=saying)
+    text = " ".join(text.split())
+    if _FOLDERS.search(text):
+        return Errand(task="folders")
+    folder, rest = _taken(_FOLDER, text)
+    query = _query(rest, now)
+    reads = has_words(query) or _WANTS_CONTENT.search(rest)
+    return Errand(task="search" if reads else "list", query=query, folder=folder)
+
+
+def new_draft(head: str) -> Errand:
+    """The recipients are the addresses that the owner typed, and no others."""
+    subject, rest = _taken(_SUBJECT, head)
+    to, cc = map(MAIL_ADDRESS.findall, [*_COPIED.split(rest, maxsplit=1), ""][:2])
+    about = _taken(_ABOUT, rest)[0]
+    return Errand(task="draft", to=to, cc=cc, subject=subject or about[:1].upper() + about[1:])
+
+
+def has_words(query: Query) -> bool:
+    return bool(query.text or query.sender or query.subject)
+
+
+def points_back(text: str, errand: Errand) -> bool:
+    """Whether it is about the mail of her last answer."""
+    if errand.task == "reply":
+        return not has_words(errand.query)
+    return errand.task != "draft" and not errand.query.sender and bool(_BACK.search(text))
+
+
+def keywords(text: str) -> list[str]:
+    found = (re.sub(r"['’]s$", "", word) for word in _WORD.findall(text))
+    return list(dict.fromkeys(word for word in found if fold(re.split("['’]", word)[0]) not in _FILLER))
+
+
+def dates_in(text: str, now: datetime) -> tuple[datetime | None, datetime | None, str]:
+    """The start and the end of the time that is named, and the text without it."""
+    if bound := _BOUND.search(text):
+        last, rest = periods_in(f"in {text[bound.end() :]}", now)
+        first = periods_in(f"in {bound[2]}", now)[0] if bound[2] else last
+        if first and last:
+            rest = f"{text[: bound.start()]} {rest}"
+            if bound[2]:
+                return next((each for each in first if each.start < last[0].end), first[0]).start, last[0].end, rest
+            return (None, last[0].start, rest) if bound[1].lower() == "before" else (last[0].end, None, rest)
+    periods, rest = periods_in(text, now)
+    return (periods[0].start, periods[0].end, rest) if periods else (None, None, text)
+
+
+def _query(text: str, now: datetime) -> Query:
+    subject, rest = _taken(_SUBJECT, text)
+    after, before, rest = dates_in(rest, now)
+    rest = re.sub(r"\b(?:from|since) {2,}", "", rest)  # What it led up to was the date.
+    sender, rest = _taken(_SENDER, rest)
+    return Query(
+        text=" ".join([word for word in keywords(rest) if word.lower() != "since"][:_MAX_WORDS]),
+        sender=" ".join(keywords(sender)),
+        subject=subject,
+        after=after,
+        before=before,
+        unread=bool(_UNREAD.search(text)),
+    )
+
+
+def _taken(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
+    """What the pattern captures, and the text without the match."""
+    if not (found := pattern.search(text)):
+        return "", text
+    return next(filter(None, found.groups())).strip(), f"{text[: found.start()]} {text[found.end() :]}"
