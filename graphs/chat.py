@@ -12,7 +12,7 @@ from nodes.answer import answer
 from nodes.consult import consult
 from nodes.context import context
 from nodes.finish import finish
-from nodes.plan import plan
+from nodes.plan import look_elsewhere, plan
 from nodes.read import read
 from nodes.recollect import recollect
 from nodes.search import search
@@ -28,7 +28,8 @@ Next = Literal["act", "recollect", "consult", "search", "select", "answer", "fin
 
 def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatState]:
     graph = StateGraph(ChatState, input_schema=ChatInput)
-    for step in (context, plan, choose, recollect, consult, search, read, select, answer, verify, finish):
+    gathering = (recollect, consult, look_elsewhere, search, read, select)
+    for step in (context, plan, choose, *gathering, answer, verify, finish):
         graph.add_node(step.__name__, partial(step, services), input_schema=ChatState)
     graph.add_node("act", partial(act, services, partial(_run_inside, services)), input_schema=ChatState)
     graph.add_edge(START, "context")
@@ -43,6 +44,7 @@ def build(services: Services) -> StateGraph[ChatState, None, ChatInput, ChatStat
     graph.add_conditional_edges("select", has_enough)
     graph.add_conditional_edges("answer", states_facts)
     graph.add_conditional_edges("verify", needs_repair)
+    graph.add_edge("look_elsewhere", "plan")
     graph.add_edge("finish", END)
     return graph
 
@@ -88,5 +90,9 @@ def states_facts(state: ChatState) -> Literal["verify", "finish"]:
     return "verify" if state.get("evidence") or state["route"] == "sums" else "finish"
 
 
-def needs_repair(state: ChatState) -> Literal["answer", "finish"]:
-    return "answer" if state["repairing"] else "finish"
+def needs_repair(state: ChatState) -> Literal["answer", "look_elsewhere", "finish"]:
+    if state["repairing"]:
+        return "answer"
+    checked = state.get("checked")
+    declined = checked is not None and not (checked.passed or checked.failures)
+    return "look_elsewhere" if state["route"] == "library" and declined else "finish"

@@ -61,6 +61,13 @@ class Library(Store):
         return [Shelved(*row) for row in session.execute(query)]
 
     @transaction
+    def documents(self, session: Session) -> list[DocumentRow]:
+        """Newest first."""
+        return list(
+            session.scalars(select(DocumentRow).where(DocumentRow.digest != "").order_by(DocumentRow.id.desc()))
+        )
+
+    @transaction
     def opening(self, session: Session, document_id: int, limit: int) -> list[PassageRow]:
         query = select(PassageRow).filter_by(document_id=document_id).order_by(PassageRow.id)
         return list(session.scalars(query.limit(limit)))

@@ -68,7 +68,7 @@ async def _task(services: Services, state: ChatState) -> str:
         return f"{notes}\n{fill(state['route'], text=state['text'], about=about)}{_repair(state)}".lstrip()
     pages = await services.memory.pages.get(passage.page_id for passage in evidence)
     sources = f"{notes}\n{tagged_sources(evidence, pages)}".lstrip()
-    prompt = state["route"] if state["route"] in ("memory", "document", "rework") else "answer"
+    prompt = state["route"] if state["route"] in ("memory", "document", "rework", "library") else "answer"
     return fill(prompt, sources=sources, about=about, text=state["text"], repair=_repair(state))
 
 

@@ -61,7 +61,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
         seen = [state.get("message_id", 0), *(message.id for message in window + briefings)]
         earlier = [turn.text for turn in history]
         recalled = await services.recall.gather(
-            state["text"], now=now, conversation=earlier, exclude=seen, private=private
+            state["text"], now=now, conversation=earlier, exclude=seen, private=private, library=False
         )
     notes = await notes_on(services, recalled, now, status.window)
     task = fill("answer", sources=notes, about="", text=state["text"], repair="")
@@ -75,15 +75,16 @@ async def context(services: Services, state: ChatState) -> ChatState:
         links=[url for message in window for url in _links(message)],
         last_answer=sourced.text if sourced else "",
         # What came from memory or a file must not become a query.
-        last_lookups=[lookup for lookup in lookups if lookup.kind not in ("memory", "document")],
+        last_lookups=[lookup for lookup in lookups if lookup.kind not in ("memory", "document", "library")],
         last_sources=sourced.sources if sourced else [],
         last_briefing=_turn(briefings[-1]).text if briefings else "",
         last_recollected=next((lookup.topic for lookup in lookups if lookup.kind == "memory"), ""),
+        last_consulted=next((lookup.topic for lookup in lookups if lookup.kind == "library"), ""),
         notes=notes,
         in_view=_in_view(window, recalled),
         summary_ids=await services.memory.pages.add(_summaries(recalled)) if recalled and recalled.knowledge else [],
         carriers=carriers,
-        from_files=[_turn(each).text for each in window if any(carrier_of(source.url) for source in each.sources)],
+        from_files=_from_files(window),
     )
     return {
         "situation": situation,
@@ -131,6 +132,18 @@ def _turn(message: Message) -> Turn:
     # An earlier answer's source numbers would be mistaken for this turn's.
     text = uncited(message.text) if message.sources else message.text
     return Turn(message.role, shorten(text, MESSAGE_MAX_CHARS))
+
+
+def _from_files(window: Sequence[Message]) -> list[str]:
+    """A later answer without sources, such as a translation, may repeat one that came from the library."""
+    hidden, after_library = [], False
+    for answer in (message for message in window if message.role == "assistant"):
+        cites_library = any(source.kind == "library" for source in answer.sources)
+        after_library |= cites_library
+        cites_file = any(carrier_of(source.url) for source in answer.sources)
+        if cites_library or cites_file or (after_library and not answer.sources):
+            hidden.append(_turn(answer).text)
+    return hidden
 
 
 def _links(message: Message) -> list[str]:

@@ -41,7 +41,7 @@ _WITHOUT_MODEL = {
 async def finish(services: Services, state: ChatState) -> ChatState:
     if state["route"] == "rework" and state.get("draft"):
         outcome, answer, remarks = await _reworked(services, state)
-    elif state["route"] in ("search", "earlier", "memory", "document", "rework"):
+    elif state["route"] in ("search", "earlier", "memory", "document", "rework", "library"):
         outcome, answer, remarks = await _from_sources(services, state)
     else:
         outcome, answer, remarks = _from_herself(state)
@@ -55,6 +55,8 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         remarks.append(OFFER)
         if state["model_problem"] and not answer.sources:
             remarks.append(state["model_problem"])
+    if state["route"] == "library" and outcome == "quoted":
+        remarks.append(OFFER)
     if wants_a_reminder(state["text"]):
         remarks.append(_NO_REMINDER)
     if state.get("mode") == "private" and wish_in(state["text"], state["situation"]):
@@ -62,7 +64,7 @@ async def finish(services: Services, state: ChatState) -> ChatState:
     text = "\n\n".join(filter(None, [answer.text, *map(aside, dict.fromkeys(remarks))]))
 
     trace = Trace(
-        route=state["route"],
+        route="document" if state["route"] == "library" else state["route"],
         lookups=[lookup.but(hits=[]) for lookup in state.get("lookups", [])],
         failures=state["checked"].failures if "checked" in state else [],
         model_problem=state["model_problem"],
@@ -93,7 +95,7 @@ async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answ
     pages = await services.memory.pages.get(excerpts)
     sources = [as_source(n, pages[page_id], quotes) for n, (page_id, quotes) in enumerate(excerpts.items(), 1)]
     quotes = [
-        f"{source.title}:\n\n" * (source.kind == "message") + f"{_block_quote(quote)} [{source.n}]"
+        f"{escape(source.title)}:\n\n" * (source.kind in ("message", "library")) + f"{_block_quote(quote)} [{source.n}]"
         for source in sources
         for quote in source.quotes
     ]
@@ -113,7 +115,7 @@ def _from_herself(state: ChatState) -> tuple[str, Answer, list[str]]:
     closing = {"personal": [OFFER], "private": [_UNCHECKED]}.get(route, [])
     if "reckoned" in state:
         return "answered", Answer(text=state["reckoned"]), []
-    if "checked" in state:
+    if route == "sums" and "checked" in state:
         return "answered", state["checked"].answer, state["remarks"]
     if draft := without_invented_links(state.get("draft") or "", known_links(state)).strip():
         return "answered", Answer(text=draft), state["remarks"] + closing

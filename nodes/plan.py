@@ -9,6 +9,7 @@ from core.models import Prompt, Turn
 from core.text import shorten, words
 from nodes.act import wish_in
 from nodes.browsed import back_to_browsed, without_browsed
+from nodes.library import from_library
 from nodes.planning.documents import goes_on_about, request_in, wants_reworking
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.items import item_meant
@@ -38,6 +39,11 @@ _DISTRUSTED = re.compile(
 )
 
 
+async def look_elsewhere(services: Services, state: ChatState) -> ChatState:
+    """The model found no answer in the library's passages."""
+    return {"lookups": [], "evidence": [], "excerpts": [], "remarks": []}
+
+
 async def plan(services: Services, state: ChatState) -> ChatState:
     text, situation, mode = services.settings.redact(state["text"]), state["situation"], state.get("mode", "auto")
     if mode != "private" and (request := browser_request(text, situation.history)):
@@ -50,6 +56,10 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         return {"route": route}
     if worked_out := reckoned(text, state["today"]) if mode != "search" else None:
         return {"route": "sums", "reckoned": worked_out}
+    # A briefing is about what is new, and a second pass here means that the library did not hold the answer.
+    may_consult = mode != "search" and not links and "schedule_id" not in state and "route" not in state
+    if may_consult and (consulted := await from_library(services, state, intent)):
+        return consulted
     if mode == "private":
         return {"route": _SETTLED[intent] if intent in (Intent.WRITING, Intent.OWN_PAST) else "private"}
     if links and not _is_about_links(rest, intent):

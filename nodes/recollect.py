@@ -40,8 +40,7 @@ async def recollect(services: Services, state: ChatState) -> ChatState:
     if situation.last_recollected and follows_up(asked) and (refers_back(asked) or not subject_of(asked)):
         asked = situation.last_recollected
     told = await _with_corrections(services, (await _told(services, state, asked))[:MAX_SOURCES])
-    pages = {each.message_id or each.words: _page(each, situation.now) for each in told}
-    page_ids = await services.memory.pages.add([*await _standing(services, state), *pages.values()])
+    page_ids = await services.memory.pages.add([*await _standing(services, state), *_pages(told, situation.now)])
 
     periods, _ = periods_in(asked[:300], situation.now)
     other_days = told and periods and not any(each.time in period for each in told for period in periods)
@@ -49,6 +48,12 @@ async def recollect(services: Services, state: ChatState) -> ChatState:
         "lookups": [Lookup(kind="memory", query="", topic=asked[:300], page_ids=page_ids, settled=True)],
         "remarks": ["I found nothing from the time that you named. This is from other days."] * bool(other_days),
     }
+
+
+async def own_pages(services: Services, state: ChatState, asked: str) -> list[Page]:
+    """What the owner has said on it, the best first."""
+    told = await _with_corrections(services, (await _told(services, state, asked))[:MAX_SOURCES])
+    return _pages(told, state["situation"].now)
 
 
 async def _told(services: Services, state: ChatState, asked: str) -> list[_Told]:
@@ -96,6 +101,10 @@ async def _with_corrections(services: Services, told: list[_Told]) -> list[_Told
         correction = corrections.get(each.message_id or 0)
         ordered += [correction, replace(each, corrected=True)] if correction else [each]
     return ordered
+
+
+def _pages(told: list[_Told], now: datetime) -> list[Page]:
+    return list({each.message_id or each.words: _page(each, now) for each in told}.values())
 
 
 def _page(told: _Told, now: datetime) -> Page:

@@ -82,5 +82,5 @@ async def rank(
         if vectors is not None:
             scores = ranking.with_meaning(scores, shortlist, vectors[1:] @ vectors[0])
     order = np.argsort(-scores, kind="stable")[:CANDIDATES]
-    floor = _EXCERPT_SHARE * scores.max() if lookup.kind in ("web", "document") else 0
+    floor = _EXCERPT_SHARE * scores.max() if lookup.kind in ("web", "document", "library") else 0
     return [pieces[index] for index in order], [pieces[index] for index in order if scores[index] >= floor]

@@ -13,7 +13,9 @@ from memory.profile import Profile
 from memory.schema.audit import Chooser
 
 Mode = Literal["auto", "private", "search"]
-Route = Literal["search", "earlier", "memory", "personal", "write", "chat", "private", "sums", "document", "rework"]
+Route = Literal[
+    "search", "earlier", "memory", "personal", "write", "chat", "private", "sums", "document", "rework", "library"
+]
 Recency = Literal["day", "week", "month", "year"]
 
 
@@ -30,7 +32,7 @@ class Period(Value, frozen=True):
 class Lookup(Value, frozen=True):
     """One part of a question, and all that was done to answer it."""
 
-    kind: Literal["web", "weather", "link", "browser", "memory", "document"] = "web"
+    kind: Literal["web", "weather", "link", "browser", "memory", "document", "library"] = "web"
     """`browser`: a link that is to be read there, or any lookup once one of its pages has been."""
     query: str
     """What leaves the machine next: search words, a place or an address."""
@@ -82,6 +84,8 @@ class Situation(Value, frozen=True):
     """What this scheduled task said the time before."""
     last_recollected: str = ""
     """What her last answer was about, if it came from the owner's own words."""
+    last_consulted: str = ""
+    """The same, if it came from the library."""
     notes: str = ""
     """What memory gave for this message, as the model sees it."""
     in_view: dict[int, str] = {}

@@ -99,6 +99,11 @@ class Indexes:
             if time.monotonic() > deadline:
                 break
 
+    async def take_in_words(self) -> None:
+        """Returns when the keyword index has all that has been committed, however much that is."""
+        await self._repeat(words.settle)
+        self.nudge()
+
     async def read(self, work: Callable[[Session], T]) -> T:
         """Run a transaction on the indexes' tables, which are made anew if they turn out to be damaged."""
         try:

@@ -85,16 +85,17 @@ class Recall:
         return recalled
 
     async def passages(
-        self, query: str, *, now: datetime, personal: bool = False, private: bool = False
+        self, query: str, *, now: datetime, personal: bool, private: bool = False, bookmarks: bool = False
     ) -> list[RecalledPassage]:
-        """From the library alone. `personal` says that the query is about the owner's affairs, however it is worded."""
+        """From the library's documents alone, or from its bookmarks. `personal` overrules the query's wording."""
         asked, sizes = await self._read(query, now)
         if "passages" not in sizes or not asked.topic:
             return []
         asked = replace(asked, personal=personal)
         nearby = await self._nearby(asked, {"passages": sizes["passages"]}, (), private, PROPOSED)
         nearest = nearby.ids.get("passages", [])
-        return await self._indexes.read(lambda session: recall_passages(session, asked, nearby.meaning, nearest))
+        found = partial(recall_passages, query=asked, meaning=nearby.meaning, nearest=nearest, bookmarks=bookmarks)
+        return await self._indexes.read(found)
 
     async def explain(
         self, query: str, *, now: datetime, budget: int | None = None, parameters: Parameters | None = None

@@ -27,6 +27,12 @@ _VAGUE = frozenset(
     list find show correct according page say library document doc file pdf saved""")
 )
 _NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][\w-]+|[a-z]+\d\w*)")
+_WANTED = """document_id IN (SELECT id FROM documents
+WHERE digest != '' AND (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR (kind = 'bookmarks') = ?2))"""
+_LOAD = f"""SELECT p.id, p.document_id, e.vector, w.terms FROM json_each(?3) AS wanted
+CROSS JOIN passages AS p ON p.id = wanted.value AND {_WANTED}
+CROSS JOIN index_entries AS e ON e.kind = 'passages' AND e.id = p.id
+CROSS JOIN index_passages_words AS w ON w.rowid = p.id"""
 
 
 @dataclass(frozen=True)
@@ -50,13 +56,18 @@ class _Match:
 
 
 def recall_passages(
-    session: Session, query: Query, meaning: Meaning | None, nearest: list[int], project: str | None = None
+    session: Session,
+    query: Query,
+    meaning: Meaning | None,
+    nearest: list[int],
+    project: str | None = None,
+    bookmarks: bool | None = None,
 ) -> list[RecalledPassage]:
+    """`bookmarks` asks for those alone, or for all but those."""
     if not (topic := query.topic):
         return []
-    labelled = ("document_id IN (SELECT id FROM documents WHERE project = ?)", project) if project else ("",)
-    proposed = {*nearest, *words.matching(session, "passages", topic, PROPOSED, *labelled)}
-    rows = sql(session, _LOAD, listed(proposed), project)
+    proposed = {*nearest, *words.matching(session, "passages", topic, PROPOSED, _WANTED, project, bookmarks)}
+    rows = sql(session, _LOAD, project, bookmarks, listed(proposed))
     closeness = np.nan_to_num(meaning.closeness([row.vector for row in rows])) if meaning else np.zeros(len(rows))
     rarity = dict(zip(topic, shares(words.rarity(session, "passages", topic), topic), strict=True))
     weights = {term: _VAGUE_WEIGHT if term in _VAGUE else 1 for term in topic}
@@ -76,14 +87,6 @@ def recall_passages(
             scores[row.id] = float(match.coverage + telling + close) / 2
     best = sorted(scores, key=lambda id: (-scores[id], id))[:LIMIT]
     return [_recalled(session, id, scores[id]) for id in best if scores[id] >= _SHARE_OF_BEST * scores[best[0]]]
-
-
-_LOAD = """
-SELECT p.id, p.document_id, e.vector, w.terms FROM json_each(?1) AS wanted
-CROSS JOIN passages AS p ON p.id = wanted.value
-CROSS JOIN documents AS d ON d.id = p.document_id AND d.digest != '' AND (?2 IS NULL OR d.project = ?2)
-CROSS JOIN index_entries AS e ON e.kind = 'passages' AND e.id = p.id
-CROSS JOIN index_passages_words AS w ON w.rowid = p.id"""
 
 
 def _around(session: Session, document_id: int, topic: tuple[str, ...]) -> dict[str, float]:

@@ -31,6 +31,11 @@ def wants_gist(text: str) -> bool:
     return bool(_GIST.search(fold(text))) or not subject_of(_NAMES_IT.sub("", fold(own_words(text))))
 
 
+def without_gist(text: str) -> str:
+    """What is to be summed up."""
+    return _GIST.sub("", fold(text))
+
+
 def wants_reworking(text: str) -> bool:
     """A translation or a draft is new text, which no passage could confirm. A summary can be checked."""
     return intent_of(text) is Intent.WRITING and not _GIST.search(fold(text))

@@ -61,6 +61,10 @@ def _listed(recalled: dict[str, Any]) -> str:
         "Facts": [(item, f"{item['kind']}: {item['text']}") for item in recalled["facts"]],
         "Knowledge": [(item, f"{item['title']} ({item['url']}): {item['summary']}") for item in recalled["knowledge"]],
         "Thoughts": [(item, f"{item['title']}: {item['text']}") for item in recalled["thoughts"]],
+        "Library": [
+            (item, f"{', '.join(filter(None, (item['title'], item['place'])))}: {item['text']}")
+            for item in recalled.get("passages", [])
+        ],
     }
     blocks = [
         "\n".join([title, *(f"  {item['time'][:10]}  {' '.join(text.split())}" for item, text in items)])

@@ -14,6 +14,8 @@ from tools.reading.reader import extract_html
 MAX_PIXELS = 120_000_000
 LONGEST_SIDE = 2048
 """Vision models scale a larger picture down anyway."""
+PAGE_BREAK = "\f"
+"""Begins each later page of a PDF, so that the library can still number them."""
 
 _READ_BYTES = 4 * MAX_TEXT_CHARS + 4
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -33,13 +35,13 @@ class Extract(NamedTuple):
 def text_of(content: bytes, name: str, mime: str) -> Extract:
     """Raises `InputError`. The name and the type only help to lay out what is text by its content."""
     if is_pdf(content):
-        from tools.reading.pdf import read_pdf
+        from tools.reading.pdf import read_pages
 
         try:
-            page, is_whole = read_pdf(content, "", "It")
+            pdf = read_pages(content, "It")
         except FetchError as error:
             raise InputError(str(error)) from None
-        return Extract(page.text, is_whole)
+        return _within_limit(f"\n\n{PAGE_BREAK}".join(pdf.pages), is_whole=pdf.is_whole)
     if (blocks := office_blocks(content)) is not None:
         return _within_limit("\n\n".join(blocks))
     if is_html(decode(content[:2048], None).lstrip()):

@@ -36,6 +36,9 @@ class Limits(NamedTuple):
     seconds: float
 
 
+_WHILE_WAITING = Limits(MAX_PDF_PAGES, MAX_TEXT_CHARS, MAX_PDF_SECONDS)
+
+
 class Pdf(NamedTuple):
     pages: list[str]
     """Empty where a page has no text, or could not be read."""
@@ -49,18 +52,13 @@ class _OutOfTime(BaseException):
 
 
 def extract_pdf(content: bytes, url: str) -> Page:
-    return read_pdf(content, url, f"The PDF from {host_of(url)}")[0]
+    pdf = read_pages(content, f"The PDF from {host_of(url)}")
+    text = capped("\n\n".join(filter(None, pdf.pages)))
+    return Page(url=url, title=pdf.title or file_name(url), text=text, published=pdf.published)
 
 
-def read_pdf(content: bytes, url: str, subject: str) -> tuple[Page, bool]:
-    """The page, and whether that is all of it. `subject` is what an error calls the file."""
-    pdf = read_pages(content, subject, Limits(MAX_PDF_PAGES, MAX_TEXT_CHARS, MAX_PDF_SECONDS))
-    text = "\n\n".join(filter(None, pdf.pages))
-    page = Page(url=url, title=pdf.title or file_name(url), text=capped(text), published=pdf.published)
-    return page, pdf.is_whole and len(text) <= MAX_TEXT_CHARS
-
-
-def read_pages(content: bytes, subject: str, limits: Limits) -> Pdf:
+def read_pages(content: bytes, subject: str, limits: Limits = _WHILE_WAITING) -> Pdf:
+    """`subject` is what an error calls the file."""
     too_intricate = FetchError(f"{subject} is too intricate for me to unpack. Paste the part that matters.")
     try:
         with apply_configuration(None, **_LIMITS):

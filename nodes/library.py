@@ -1,0 +1,134 @@
+"""Whether the library answers a message, and its passages as the evidence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from core.evidence import Page, document_of, library_address
+from core.text import fold, terms
+from memory.recall import RecalledPassage
+from nodes.planning.documents import points_at_it, without_gist
+from nodes.planning.intent import Intent, follows_up, is_pasted, own_words, refers_back, subject_of
+from nodes.planning.lookups import weather_place
+from nodes.recollect import own_pages
+from nodes.select import QUOTE_CHARS, rank
+from nodes.selection.packing import pack
+from nodes.selection.splitting import Piece
+from nodes.services import Services
+from nodes.state import ChatState, Lookup
+
+_PERSONAL = (Intent.PERSONAL_QUESTION, Intent.OWN_PAST)
+_OPENING_PASSAGES = 30
+_TOLD = 2
+_TAG_TOKENS = 30
+_ONLY_THE_START = "That covers only the start of the document, since no more fits the model's window."
+_POINTS_AT_LIBRARY = re.compile(
+    r"\b(?:in|from|search|check) (?:your|my) (?:library|documents|files)\b"
+    r"|\w\.(?:pdf|docx|md|txt|csv|html?|mp[34]|ogg|wav|png|jpe?g)\b"
+)
+_ASKS_WHAT_IT_SAYS = re.compile(r"\baccording to the (\w+)|\b(?:does|do|did) the (?:\w+ ){0,2}(\w+) say\b")
+_THE_ONE = re.compile(r"(?:what|when|who|where|how \w+)(?:['’]s| is| are| was) the \w+\W*$")
+_BOOKMARKS = re.compile(r"\bbookmark\w*|\b(?:link|page|site|article)s? (?:that )?(?:did i save|(?:have )?i saved)")
+_OF_THE_DAY = re.compile(r"\b(?:today|tonight|right now|latest|news|currently|near me)\b")
+
+
+async def from_library(services: Services, state: ChatState, intent: Intent) -> ChatState | None:
+    text = own_words(state["text"])
+    if is_pasted(state["text"]) or intent in (Intent.SMALL_TALK, Intent.SUMS, Intent.STATEMENT):
+        return None
+    if opening := await _opening(services, state, text):
+        return await _evidence(services, state, "", _pages(opening))
+    if intent is Intent.WRITING or weather_place(text) is not None:
+        return None
+    topic, found = await _found(services, state, text, personal=intent in _PERSONAL)
+    if not found:
+        return None
+    # What they said since may be newer than what is written.
+    told = await own_pages(services, state, text) if intent in _PERSONAL else []
+    return await _evidence(services, state, topic, told[:_TOLD] + _pages(found))
+
+
+async def _found(
+    services: Services, state: ChatState, text: str, *, personal: bool
+) -> tuple[str, list[RecalledPassage]]:
+    """The words that found them, and the passages."""
+    situation, asked = state["situation"], fold(text)
+
+    async def look_up(query: str, *, personal: bool, bookmarks: bool = False) -> list[RecalledPassage]:
+        return await services.recall.passages(
+            query, now=situation.now, personal=personal, private=state.get("mode") == "private", bookmarks=bookmarks
+        )
+
+    # A bookmark tells where an answer is, and holds none itself.
+    if _BOOKMARKS.search(asked):
+        return text, await look_up(_BOOKMARKS.sub("", asked), personal=True, bookmarks=True)
+    if follows_up(text) and not personal:
+        if not (cited := _cited(state)):
+            return text, []
+        leans_on_it = refers_back(text) or not subject_of(text)
+        found = await look_up(text, personal=True)
+        if not found and leans_on_it:
+            found = await look_up(text := f"{situation.last_consulted} {text}", personal=True)
+        return text, [each for each in found if each.document_id in cited]
+    if personal or _POINTS_AT_LIBRARY.search(asked):
+        return text, await look_up(text, personal=True)
+    if said_by := _ASKS_WHAT_IT_SAYS.search(asked):
+        name = set(terms(said_by[1] or said_by[2]))
+        if found := [each for each in await look_up(text, personal=True) if name <= set(terms(each.title))]:
+            return text, found
+    # "What is a deposit?" asks the world, and "What is the deposit?" does not.
+    is_particular = len(subject_of(text)) > 1 or _THE_ONE.match(asked)
+    return text, await look_up(text, personal=False) if is_particular and not _OF_THE_DAY.search(asked) else []
+
+
+async def _opening(services: Services, state: ChatState, text: str) -> list[RecalledPassage]:
+    """The start of the document that is to be summed up: the one that is named, or else the one last cited."""
+    if (rest := without_gist(text)) == fold(text):
+        return []
+    library, name = services.memory.library, set(terms(rest))
+    held = await library.documents()
+    documents = [row for row in held if name and name <= set(terms(row.title))]
+    if not documents and points_at_it(text):
+        documents = [row for row in held if row.id in _cited(state)[:1]]
+    if not documents:
+        return []
+    passages = await library.opening(documents[0].id, _OPENING_PASSAGES)
+    return [RecalledPassage.of(passage, documents[0], 1) for passage in passages]
+
+
+def _cited(state: ChatState) -> list[int]:
+    return [found for source in state["situation"].last_sources if (found := document_of(source.url))]
+
+
+def _pages(passages: Sequence[RecalledPassage]) -> list[Page]:
+    """One for each place, so that a source number stands for a page of the document."""
+    places: dict[tuple[int, str], list[RecalledPassage]] = defaultdict(list)
+    for passage in passages:
+        places[passage.document_id, passage.place].append(passage)
+    return [
+        Page(
+            url=library_address(first.document_id, first.source, first.id),
+            title=first.citation + " (as the vision model saw it)" * (first.kind == "picture"),
+            text="\n\n".join(each.text for each in sorted([first, *rest], key=lambda each: each.id)),
+            kind="library",
+        )
+        for first, *rest in places.values()
+    ]
+
+
+async def _evidence(services: Services, state: ChatState, topic: str, found: list[Page]) -> ChatState:
+    """The pages whole, the best first, as far as they fit. With no topic, they are a document's start."""
+    pages = dict(zip(await services.memory.pages.add(found), found, strict=True))
+    lookup = Lookup(kind="library", query="", topic=topic[:300], page_ids=list(pages), settled=True)
+    whole = [Piece(page_id, 0, 0, page.content, "") for page_id, page in pages.items()]
+    tokens = max(state["evidence_tokens"] - _TAG_TOKENS * len(pages), state["evidence_tokens"] // 2)
+    evidence = pack(whole, topic, 0, 10 * tokens, tokens)
+    close = (await rank(services, lookup, pages, by_meaning=False))[1] if topic else whole[:1]
+    is_partial = not topic and sum(len(each.text) for each in evidence) < sum(len(each.text) for each in whole)
+    return {
+        "route": "library",
+        "lookups": [lookup],
+        "evidence": evidence,
+        "excerpts": pack(close, topic, 0, QUOTE_CHARS),
+        "remarks": [_ONLY_THE_START] * (is_partial and not state["model_problem"]),
+    }
