@@ -49,7 +49,7 @@ class Digest(Store):
                 return row.count
         if len(waiting) >= MAX_WAITING:
             raise TooLargeError(
-                f"That was not kept: {MAX_WAITING} notices are waiting, which is the limit. /digest shows and clears them."
+                f"That was not kept: at most {MAX_WAITING} notices can wait. /digest shows and clears them."
             )
         notice.time, notice.count = self.clock.now(), 1
         session.add(notice)

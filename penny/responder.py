@@ -1,20 +1,22 @@
-"""Hands a message to whatever answers it: a command, the first-meeting questions, or the chat graph."""
+"""Hands a message to whatever answers it: a command, the journal, the first-meeting questions, or the chat graph."""
 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from core.errors import InputError
-from core.markup import escape
+from core.journal import leaves
+from core.markup import aside, escape
 from core.messages import Answer, Event
 from core.text import sentences
 from memory.inbox import Result, Waiting
+from memory.journal import ASKED
 from nodes.planning.documents import points_at_it
 from nodes.planning.intent import Intent, intent_of
 from nodes.services import Services
 from nodes.state import ChatInput
 from penny.attachments import Intake
-from penny.commands import parse, run_command
+from penny.commands import interview, parse, run_command
 from penny.commands.call import Call
 from penny.commands.profile import introduce
 from penny.commands.schedules import take_timing
@@ -52,8 +54,25 @@ class Responder:
             return unpacked.told(Result(Answer(text=escape(str(error))), "failed"))
 
     async def _respond(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
+        if not (trace := await self._services.memory.journal.open_question(message.channel, message.id)):
+            return await self._dispatch(message, emit)
+        # "Remember that…" is a command at any other time.
+        is_command = message.kind == "command" and (parse(message.text) or [""])[0] != "remember"
+        if leaves(message.text) or (not is_command and interview.is_an_answer(message.text)):
+            return await interview.take_answer(self._call(message, emit), interview.Place.model_validate(trace))
+        result = await self._dispatch(message, emit)
+        if result.outcome == ASKED:
+            return result
+        told = f"{result.answer.text}\n\n{aside(interview.CLOSED)}"
+        return replace(result, answer=result.answer.model_copy(update={"text": told}))
+
+    async def _dispatch(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
         if result := await take_timing(self._services, message) or await self._take_reaction(message):
             return result
+        if message.kind != "command" and (given := _chat_input(message.text))["mode"] != "search":
+            call = self._call(replace(message, text=given["text"]), emit)
+            if result := await interview.take_request(call):
+                return result
         zone = (await self._profiles.get()).zone
         result = await self._route(message, emit)
         if (profile := await self._profiles.get()).zone != zone:
@@ -73,16 +92,18 @@ class Responder:
         put_off = await self._profiles.question_put_off() if in_conversation else None
 
         if message.kind == "command":
-            call = Call(
-                self._services, message.text, message.id, emit, self._started, message.run_id, self._graphs, self._lines
-            )
-            result = await run_command(call)
+            result = await run_command(self._call(message, emit))
             if put_off and (await self._profiles.get()).name:
                 return await self._take_up(put_off, message, result.answer.text, emit)
             return result
         if put_off and not await self._services.memory.handles.crossed(message.id, put_off.run_id):
             return await self._meet(put_off, message, emit)
         return await self._converse(message, emit)
+
+    def _call(self, message: Waiting, emit: Callable[[Event], None]) -> Call:
+        return Call(
+            self._services, message.text, message.id, emit, self._started, message.run_id, self._graphs, self._lines
+        )
 
     async def _meet(self, put_off: Waiting, message: Waiting, emit: Callable[[Event], None]) -> Result:
         """`message` is the reply to her question, or else the owner has moved on."""
@@ -113,7 +134,10 @@ class Responder:
         given: ChatInput = {**_chat_input(message.text), "message_id": message.id, "quoted_id": message.quoted_id}
         given["attached"] = await self._services.memory.documents.carriers([*joined_ids, message.id])
         state = await self._graphs["chat"].run(message.run_id, given, emit)
-        kind = "private" if state.get("stays_private") else message.kind
+        # Even where the verb failed, the owner's words were meant for the journal.
+        if is_personal := bool((wish := state.get("wish")) and wish.verb == "journal"):
+            await self._services.memory.journal.keep_private(message.id)
+        kind = "private" if is_personal or state.get("stays_private") else message.kind
         return Result(state["reply"], state["outcome"], kind, rests_on=state.get("rests_on", ()))
 
 

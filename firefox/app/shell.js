@@ -3,6 +3,7 @@
 import { Approvals } from "./chat/approvals.js";
 import { ChatView } from "./chat/view.js";
 import { FeedView } from "./feed/view.js";
+import { JournalView } from "./journal/view.js";
 import { api } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
@@ -20,6 +21,7 @@ const PAGES = [
   { name: "thoughts", title: "Thoughts", icon: "spark", View: FeedView },
   { name: "memory", title: "Memory", icon: "book", View: MemoryView },
   { name: "schedules", title: "Schedules", icon: "clock", View: SchedulesView },
+  { name: "journal", title: "Journal", icon: "edit", View: JournalView },
   { name: "log", title: "Prompt log", icon: "list", View: LogView },
   { name: "privacy", title: "Privacy", icon: "shield", View: PrivacyView },
   { name: "settings", title: "Settings", icon: "sliders", View: SettingsView },

@@ -1,5 +1,43 @@
-"""The journal commands."""
+"""`/journal` and `/digest`."""
 
-from penny.commands.call import Command
+import re
+from functools import partial
 
-JOURNALLING: tuple[Command, ...] = ()
+from memory.inbox import Result
+from nodes.verbs.journal.days import DAY_NAME
+from nodes.verbs.notify.digest import compose
+from penny.commands import interview
+from penny.commands.call import Call, Command
+
+_FLAGS = re.IGNORECASE | re.DOTALL
+# "Read a good book" is an entry, so only what looks like a day may follow.
+_LOOK = re.compile(rf"(read|show|trends?|review)(?: (?:for )?({DAY_NAME}|tomorrow|\d[\d./-]*))?[.!?]?", _FLAGS)
+_DAY_ALONE = re.compile(DAY_NAME, _FLAGS)
+_WRITE = re.compile(rf"(?:(?:write|add)(?:$|[:\s]+))?(?:({DAY_NAME}):)?(.*)", _FLAGS)
+
+
+async def _journal(call: Call) -> Result:
+    if look := _LOOK.fullmatch(call.text):
+        return await call.perform("journal", action=look[1], date=look[2])
+    if _DAY_ALONE.fullmatch(call.text):
+        return await call.perform("journal", action="read", date=call.text)
+    if (write := _WRITE.fullmatch(call.text)) and any(write.groups()):
+        return await call.perform("journal", action="write", date=write[1], entry=write[2].strip())
+    return await interview.begin(call)
+
+
+async def _digest(call: Call) -> str:
+    written = partial(compose, "Your digest", "send /digest again.")
+    shown = await call.services.memory.digest.show(call.run_id, written)
+    return shown.text if shown else "Nothing is waiting for your digest."
+
+
+JOURNALLING = (
+    Command(
+        "journal",
+        "[TEXT | read [DAY] | trends | review]",
+        "Add to your journal, or look back. Alone, it asks a few short questions.",
+        _journal,
+    ),
+    Command("digest", "", "Show the notices that are waiting, and clear them.", _digest),
+)

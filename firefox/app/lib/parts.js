@@ -67,6 +67,25 @@ export function choices(label, options, chosen, choose) {
 }
 
 /**
+ * A row of buttons between which the arrow keys move.
+ * @param {string} look Its class.
+ * @param {string} label
+ * @param {HTMLElement[]} buttons
+ */
+export function toolbar(look, label, buttons) {
+  /** @param {KeyboardEvent} event */
+  function move(event) {
+    const at = buttons.findIndex((button) => button === event.target);
+    const next = buttons[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: buttons.length - 1 }[event.key] ?? -1];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  }
+
+  return h("div", { class: look, role: "toolbar", "aria-label": label, onkeydown: move }, ...buttons);
+}
+
+/**
  * @param {string} label
  * @param {(words: string) => unknown} search Called once the typing pauses.
  */

@@ -1,6 +1,7 @@
 /** Requests by day. Each bar is a button that says its numbers, and the arrow keys move between them. */
 
 import { h } from "../lib/dom.js";
+import { toolbar } from "../lib/parts.js";
 import { longDay, shortDay } from "./days.js";
 
 /** @typedef {{day: string, away: number, here: number}} Day */
@@ -31,15 +32,6 @@ export function chart(days, chosen, choose) {
     return h("button", { ...attributes, ...use }, part("here", here), part("away", away));
   });
 
-  /** @param {KeyboardEvent} event */
-  function move(event) {
-    const at = bars.findIndex((bar) => bar === event.target);
-    const next = bars[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: bars.length - 1 }[event.key] ?? -1];
-    if (!next) return;
-    event.preventDefault();
-    next.focus();
-  }
-
   return h(
     "figure",
     { class: "chart", "data-key": "chart" },
@@ -48,7 +40,7 @@ export function chart(days, chosen, choose) {
       { class: "muted" },
       `Requests a day, up to ${most.toLocaleString()}. Choose a day to see it alone.`,
     ),
-    h("div", { class: "bars", role: "toolbar", "aria-label": "Days", onkeydown: move }, ...bars),
+    toolbar("bars", "Days", bars),
     h("p", { class: "axis muted" }, h("span", {}, shortDay(days[0].day)), h("span", {}, shortDay(last.day))),
   );
 }
