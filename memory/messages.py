@@ -31,9 +31,13 @@ def as_message(row: MessageRow) -> Message:
     return Message.model_validate(dict(message) | row.enclosed) if row.enclosed else message
 
 
-def _is_private(row: MessageRow) -> bool:
-    """A command's reply is not marked, whatever it drew on."""
-    return row.kind == "private" or any(source.get("kind") == "mail" for source in row.sources)
+def _is_private(session: Session, row: MessageRow) -> bool:
+    """A command's reply is not marked, although it may cite mail or, like /why, quote the answer before it."""
+    if (row.kind, row.role) != ("command", "assistant"):
+        return row.kind == "private"
+    answers = select(MessageRow.kind).filter_by(role="assistant").where(MessageRow.kind.not_in(("command", "imported")))
+    before = session.scalar(answers.where(MessageRow.id < row.id).order_by(MessageRow.id.desc()).limit(1))
+    return before == "private" or any(source.get("kind") == "mail" for source in row.sources)
 
 
 def _newest_first(session: Session, before: int | None) -> Select[Any]:
@@ -94,7 +98,7 @@ class Messages(Store):
         """A message and those that it answers or quotes, walked back. Oldest first."""
         found: list[Message] = []
         row = session.get(MessageRow, last_id)
-        while row and not row.sandbox and len(found) < limit and (private or not _is_private(row)):
+        while row and not row.sandbox and len(found) < limit and (private or not _is_private(session, row)):
             found.insert(0, as_message(row))
             parent = row.quoted_id or row.reply_to
             row = session.get(MessageRow, parent) if parent else None

@@ -59,7 +59,7 @@ async def draft(
 
 def _addresses(given: Sequence[str]) -> list[str]:
     """Each entry may be an address, `Name <address>`, or several of them."""
-    found = []
+    found: list[str] = []
     for entry in filter(str.strip, given):
         parsed = [] if entry.count("(") > 9 else getaddresses([one_line(entry).replace(";", ",").strip(", ")])
         if not parsed or not all(MAIL_ADDRESS.fullmatch(address) for _, address in parsed):

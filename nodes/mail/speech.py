@@ -30,9 +30,14 @@ _REQUEST = re.compile(
         rf"(?:draft|save) an? (?:{_MAIL}|draft) to \S{{1,64}}@\w",
     ))
 )  # fmt: skip
+_OF_ANOTHER_KIND = re.compile(
+    r"\bfor (?:any )?(?:typos|grammar|spelling|mistakes|errors|tone|clarity)\b|\bbelow\b"
+    r"|\bon (?:\w+ )?(?:holi|satur|sun)days\b"
+)
 _OPENING_CHARS = 300
 
 
 def asks_about_mail(text: str) -> bool:
     """A mail that is pasted, or only to be worded, is not in the mailbox."""
-    return "\n" not in text.strip() and bool(_REQUEST.match(" ".join(text[:_OPENING_CHARS].lower().split())))
+    opening = " ".join(text[:_OPENING_CHARS].lower().split())
+    return "\n" not in text.strip() and bool(_REQUEST.match(opening)) and not _OF_ANOTHER_KIND.search(opening)

@@ -1,0 +1,89 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from nodes.mail.citing import described
+from nodes.mail.planning import MailPlan, amended
+from nodes.mail.rules import errand_in
+from nodes.mail.speech import asks_about_mail
+
+NOW = datetime(2026, 8, 5, 10, 0, tzinfo=UTC)
+
+
+def test_plain_requests_are_heard_and_talk_of_mail_is_not():
+    requests = [
+        "any mail from the bank?",
+        "Check my inbox for the ferry booking",
+        "do I have any unread emails?",
+        "did I get an email from Tom yesterday",
+        "what's in my inbox?",
+        "summarise my unread mail",
+        "did the landlord email me?",
+        "find the invoice in my email",
+        "what did Anna's last email say?",
+        "reply to the email from Tom saying yes",
+        "reply to that mail saying yes",
+        "draft an email to tom@work.example about Friday",
+        "who emailed me today?",
+    ]
+    others = [
+        "any email clients for Linux?",
+        "check my email for typos: Dear Tom, thansk",
+        "check my email for grammar",
+        "check my email address is valid",
+        "how do I check my email on an iPhone?",
+        "is there any mail delivery on Sunday?",
+        "is there any mail on bank holidays?",
+        "write an email to my boss asking for leave",
+        "draft a reply to this email: Dear Ada",
+        "reply to the email from Tom below\nDear Ada",
+        "what is inbox zero?",
+        "who invented email?",
+        "did you email me?",
+        "I hate my inbox",
+    ]
+    assert [text for text in requests if not asks_about_mail(text)] == []
+    assert [text for text in others if asks_about_mail(text)] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "search"),
+    [
+        ("any mail from the bank?", "search", "mail from “bank”"),
+        ("what did Anna's last email say?", "search", "mail from “Anna”"),
+        ("did the landlord email me about the boiler?", "search", "mail from “landlord” that mentions “boiler”"),
+        ("mail from a.b@c.example yesterday", "search", "mail from “a.b@c.example” on 4 August 2026"),
+        ("invoices from last week", "search", "mail that mentions “invoices” since 27 July 2026 up to 2 August 2026"),
+        ("invoices before March", "search", "mail that mentions “invoices” up to 28 February 2026"),
+        ("tax between May and June", "search", "mail that mentions “tax” since 1 May 2026 up to 30 June 2026"),
+        ('find the mail with subject "Deck plan"', "search", "mail with “Deck plan” in its subject"),
+        ("summarise my unread mail", "search", "unread mail"),
+        ("any new mail?", "list", "unread mail"),
+        ("who emailed me today?", "list", "mail on 5 August 2026"),
+        ("what's in my spam folder?", "list", "mail"),
+        ("which folders do I have?", "folders", "mail"),
+        ("reply to Tom about the lease saying fine", "reply", "mail from “Tom” that mentions “lease”"),
+        ("draft a reply to the mail from the bank: thanks", "reply", "mail from “bank”"),
+    ],
+)
+def test_the_rules_alone_make_a_plan(text, task, search):
+    errand = errand_in(text, NOW)
+    assert (errand.task, described(errand.query)) == (task, search)
+
+
+def test_an_address_in_the_text_of_a_draft_is_no_recipient():
+    errand = errand_in("draft a mail to a@b.example, cc c@d.example, about the lease saying ask e@f.example", NOW)
+    assert (errand.to, errand.cc, errand.subject) == (["a@b.example"], ["c@d.example"], "The lease")
+    assert errand.saying == "ask e@f.example"
+
+
+def test_the_model_sorts_the_owners_words_and_adds_none():
+    def planned(text, **fields):
+        proposal = MailPlan(**dict.fromkeys(MailPlan.model_fields, "") | {"task": "search"} | fields)
+        errand = amended(errand_in(text, NOW), proposal, text, NOW)
+        return errand.task, described(errand.query)
+
+    made_up = {"task": "reply", "words": "ferry lottery", "sender": "Tom", "when": "yesterday"}
+    assert planned("when does my ferry leave?", **made_up) == ("search", "mail that mentions “ferry”")
+    german = planned("Was schrieb Jörg gestern zur Fähre?", words="Fähre", sender="Jörg", when="yesterday")
+    assert german == ("search", "mail from “Jörg” that mentions “Fähre” on 4 August 2026")
