@@ -1,7 +1,7 @@
 """What a chat service's transport and Penny are to each other. Who is the owner, and what is stored, is up to her."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from core.messages import Answer, Stage
@@ -57,9 +57,13 @@ class Reaction:
 
 
 @dataclass(frozen=True)
-class Picture:
-    data: bytes
+class Enclosure:
+    """A file on its way out."""
+
+    data: bytes = field(repr=False)
     mime: str
+    name: str = ""
+    """Empty for a page's picture, which only adorns the text."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Outgoing:
     """The same on every try, for a service that can drop a repeat. 24 hexadecimal digits."""
     quoting: Ref | None = None
     quoted_text: str = ""
-    picture: Picture | None = None
+    file: Enclosure | None = None
     """If the service refuses it, the text goes alone."""
     feedback: bool = False
     """It ends a thought, so thumbs are welcome."""
@@ -110,6 +114,7 @@ class Channel(Protocol):
     host: str
     """For the privacy ledger."""
     has_buttons: bool
+    max_file_bytes: int
     owners_setting: str
     """The name of the setting that lists the owner's ids."""
     reconnect_seconds: float

@@ -6,7 +6,7 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 from channels.browser.prose import Node, prose
 from core.browsing import MAX_HTML_CHARS
-from core.messages import Answer, Approval, Source
+from core.messages import Answer, Approval, MadeFile, Source
 
 CHANNEL = "browser"
 MAX_SELECTION_CHARS = 200_000
@@ -90,11 +90,12 @@ class Passing(BaseModel):
     text: str
     prose: list[Node]
     sources: list[Source]
+    files: list[MadeFile]
 
     @classmethod
     def of(cls, answer: Answer, about: str) -> "Passing":
         sources = [source.as_shown() for source in answer.sources]
-        return cls(id=about, text=answer.text, prose=prose(answer.text), sources=sources)
+        return cls(id=about, text=answer.text, prose=prose(answer.text), sources=sources, files=answer.files)
 
 
 class Erased(BaseModel):

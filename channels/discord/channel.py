@@ -29,6 +29,7 @@ _PROGRESS: dict[Stage, str] = {"thinking": "💭", "searching": "🔍", "reading
 class Discord:
     name = "discord"
     has_buttons = True
+    max_file_bytes = 10 * 2**20
     owners_setting = "DISCORD_OWNER_ID"
     reconnect_seconds = 60.0
 
@@ -69,8 +70,8 @@ class Discord:
 
     async def send(self, message: Outgoing) -> Sequence[str]:
         async with explained():
-            if picture := message.picture:
-                file = discord.File(io.BytesIO(picture.data), f"picture.{picture.mime.rpartition('/')[2]}")
+            if sent := message.file:
+                file = discord.File(io.BytesIO(sent.data), sent.name or f"picture.{sent.mime.rpartition('/')[2]}")
                 with suppress(discord.HTTPException):
                     return await self._post(message, file=file)
             try:

@@ -1,6 +1,7 @@
 """The `Channel`: on a number of her own, or in the owner's Note to Self."""
 
 import base64
+import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,7 +11,7 @@ from channels.signal.bridge import Bridge
 from channels.signal.intake import PROGRESS, Intake
 from channels.signal.notes import Notes
 from channels.signal.refusals import RejectedError
-from core.channels import Attachment, Desk, Outgoing, Ref
+from core.channels import Attachment, Desk, Enclosure, Outgoing, Ref
 from core.errors import ChannelError
 from core.messages import Answer, Stage
 from core.settings import Settings
@@ -21,6 +22,7 @@ _QUOTED_CHARS = 300
 class Signal:
     name = "signal"
     has_buttons = False
+    max_file_bytes = 100_000_000
     owners_setting = "SIGNAL_OWNER"
     reconnect_seconds = 2.0
     """A bridge that has started drains the account at once, whether she is there or not."""
@@ -61,8 +63,8 @@ class Signal:
                 "quote_author": quoted.address,
                 "quote_message": message.quoted_text[:_QUOTED_CHARS],
             }
-        if picture := message.picture:
-            file = f"data:{picture.mime};base64,{base64.b64encode(picture.data).decode()}"
+        if message.file:
+            file = _as_data_address(message.file)
             with suppress(RejectedError):
                 return [await self._send(message.address, message.text, extras | {"base64_attachments": [file]})]
         return [await self._send(message.address, message.text, extras)]
@@ -98,3 +100,9 @@ class Signal:
         for file_id in await self._notes.release_files(answered.id):
             with suppress(ChannelError):
                 await self._bridge.delete(file_id)
+
+
+def _as_data_address(file: Enclosure) -> str:
+    """The bridge cuts it at its punctuation, so the name must hold none of that."""
+    name = re.sub(r"[^\w.-]", "_", file.name)
+    return f"data:{file.mime};{f'filename={name};' * bool(name)}base64,{base64.b64encode(file.data).decode()}"

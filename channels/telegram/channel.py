@@ -28,6 +28,7 @@ class Telegram:
 
     name = "telegram"
     has_buttons = True
+    max_file_bytes = 50_000_000
     owners_setting = "TELEGRAM_ALLOWED_PEERS"
     reconnect_seconds = 60.0
 

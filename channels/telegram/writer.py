@@ -4,17 +4,17 @@ import html
 import logging
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from telegram import Bot, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters
-from telegram.constants import MessageLimit, ParseMode
+from telegram import Bot, InlineKeyboardMarkup, LinkPreviewOptions, Message, ReplyParameters
+from telegram.constants import FileSizeLimit, MessageLimit, ParseMode
 from telegram.error import BadRequest
 
 from channels.telegram import buttons
 from channels.telegram.names import number_of, place_of
-from core.channels import Outgoing, Picture, Ref
+from core.channels import Enclosure, Outgoing, Ref
 
 log = logging.getLogger(__name__)
 
@@ -29,20 +29,20 @@ _TAG = re.compile(r"</?[a-z][^<>]*>")
 class Writer:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
-        self._pictured: dict[str, int] = {}
-        """The last picture that went ahead of its text, by key, so that another try does not repeat it."""
+        self._ahead: dict[str, int] = {}
+        """The last file that went ahead of its text, by key, so that another try does not repeat it."""
 
     async def send(self, message: Outgoing) -> list[int]:
         """The numbers of the messages that it became."""
-        if message.picture and message.key not in self._pictured:
+        if message.file and message.key not in self._ahead:
             fits = _units(_shown(message.text)) <= MessageLimit.CAPTION_LENGTH
             with suppress(BadRequest):
-                number = await self._send_picture(message, message.picture, captioned=fits)
+                number = await self._send_file(message, message.file, captioned=fits)
                 if fits:
                     return [number]
-                self._pictured = {message.key: number}
+                self._ahead = {message.key: number}
         numbers = await self._send_text(message)
-        return [self._pictured.pop(message.key), *numbers] if message.key in self._pictured else numbers
+        return [self._ahead.pop(message.key), *numbers] if message.key in self._ahead else numbers
 
     async def rewrite(self, ref: Ref, text: str) -> None:
         """An edit that names no buttons removes them."""
@@ -54,18 +54,33 @@ class Writer:
                 return
             await edit(_plain(text)[-1])
 
-    async def _send_picture(self, message: Outgoing, picture: Picture, *, captioned: bool) -> int:
+    async def _send_file(self, message: Outgoing, file: Enclosure, *, captioned: bool) -> int:
+        """As something to look at or play where Telegram takes it so, and otherwise as a document."""
         chat, topic = place_of(message.address)
-        sent = await self._bot.send_photo(
-            chat,
-            picture.data,
-            message.text if captioned else None,
-            parse_mode=ParseMode.HTML,
-            message_thread_id=topic,
-            reply_parameters=_quote(message),
-            reply_markup=_keyboard(message) if captioned else None,
-        )
-        return sent.id
+
+        async def send(method: Callable[..., Awaitable[Message]]) -> int:
+            sent = await method(
+                chat,
+                file.data,
+                filename=file.name or None,
+                caption=message.text if captioned else None,
+                parse_mode=ParseMode.HTML,
+                message_thread_id=topic,
+                reply_parameters=_quote(message),
+                reply_markup=_keyboard(message) if captioned else None,
+            )
+            return sent.id
+
+        if not file.name:
+            return await send(self._bot.send_photo)
+        with suppress(BadRequest):
+            if file.mime.startswith("image/") and len(file.data) <= FileSizeLimit.PHOTOSIZE_UPLOAD:
+                return await send(self._bot.send_photo)
+            if file.mime in ("audio/mpeg", "audio/mp4"):
+                return await send(self._bot.send_audio)
+            if file.mime == "video/mp4":
+                return await send(self._bot.send_video)
+        return await send(self._bot.send_document)
 
     async def _send_text(self, message: Outgoing) -> list[int]:
         chat, topic = place_of(message.address)

@@ -42,6 +42,8 @@ class Screen:
             self.console.print(Markdown(text, hyperlinks=False), width=min(self.console.width, _MAX_WIDTH))
         else:
             self.console.out(text)
+        for file in answer.files:
+            self.console.print(printable(file.path), style=ACCENT, soft_wrap=True)
         if answer.sources:
             self.console.print()
         for source in answer.sources:

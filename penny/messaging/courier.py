@@ -12,6 +12,7 @@ from core.errors import ChannelError, OutageError, UndeliverableError
 from core.messages import Answer, Message
 from memory.deliveries import Parcel
 from nodes.services import Services
+from penny.messaging.files import enclosed, parts_with_files
 from penny.messaging.line import Line
 from penny.messaging.pictures import picture_for
 
@@ -82,15 +83,19 @@ class Courier:
     async def _deliver(self, parcel: Parcel) -> None:
         message, address = parcel.message, await self._address(parcel)
         try:
-            parts = await self._line.parts(Answer(text=message.text, sources=message.sources))
+            parts = await parts_with_files(self._line, message)
         except Exception as error:
             raise UndeliverableError(self._line.told(error)) from error
-        for number, part in list(enumerate(parts, 1))[parcel.parts_sent :]:
+        for number, (part, file) in list(enumerate(parts, 1))[parcel.parts_sent :]:
             key = hashlib.sha256(f"{message.run_id} {number}".encode()).hexdigest()[:24]
             outgoing = Outgoing(address, part, key, feedback=parcel.is_thought and number == len(parts))
             if number == 1:
+                outgoing = replace(outgoing, quoting=parcel.question, quoted_text=parcel.question_text)
+            if file:
+                outgoing = replace(outgoing, file=await enclosed(file))
+            elif number == 1:
                 picture = await picture_for(self._services, message, is_thought=parcel.is_thought)
-                outgoing = replace(outgoing, quoting=parcel.question, quoted_text=parcel.question_text, picture=picture)
+                outgoing = replace(outgoing, file=picture)
             # A stop between the send and its record would repeat the part at the next start.
             if not await unbroken(self._hand_over(message, outgoing, number, len(parts)), _GRACE_SECONDS):
                 return

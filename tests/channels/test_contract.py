@@ -75,7 +75,7 @@ async def test_a_question_gets_progress_and_a_sourced_reply_that_can_be_followed
 
     reply = await service.sees("41 metres")
     assert url in reply.text and "Skerry *light*" in reply.text
-    assert (reply.quoting, reply.picture) == (asked, PICTURE)
+    assert (reply.quoting, reply.file) == (asked, PICTURE)
     await service.until(lambda: service.progress[-1:] == [(asked, None)])
     assert service.typed and service.progress[0][1]
 

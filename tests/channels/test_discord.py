@@ -8,7 +8,7 @@ import pytest
 
 from channels.discord import create
 from channels.discord.files import is_attachment_url
-from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Outgoing, Picture, Ref
+from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Enclosure, Outgoing, Ref
 from core.errors import ChannelError, OutageError, StorageError, TooLargeError, UndeliverableError
 from tests.channels.conftest import connect
 from tests.standins.chat import File
@@ -239,8 +239,8 @@ async def test_without_the_lesser_permissions_she_names_them_and_sends_the_text_
     service.api.denied, service.api.upload_limit = {"Add Reactions", "Attach Files"}, 3
     async with listening() as channel:
         for text, address in (("forbidden", CHANNEL), ("too large", await channel.home(None))):
-            await channel.send(outgoing(text, address, picture=Picture(b"four", "image/png")))
-    assert [(sent.text, sent.picture) for sent in service.sent] == [("forbidden", None), ("too large", None)]
+            await channel.send(outgoing(text, address, file=Enclosure(b"four", "image/png")))
+    assert [(sent.text, sent.file) for sent in service.sent] == [("forbidden", None), ("too large", None)]
     assert "lacks: Add Reactions, Attach Files." in caplog.text
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from channels.signal import create
-from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Outgoing, Picture
+from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Enclosure, Outgoing
 from core.errors import ChannelError, OutageError, StorageError, TooLargeError
 from penny.cli import app
 from tests.channels.conftest import connect
@@ -231,7 +231,7 @@ async def test_a_voice_note_stays_on_the_bridge_until_it_is_answered(running, br
 
 @pytest.mark.parametrize("listed", [True, False])
 async def test_each_refusal_of_a_send_has_its_cure(transport, bridge, listed):
-    bridge.listed, pictured = listed, note("Look.", picture=Picture(b"picture", "image/png"))
+    bridge.listed, pictured = listed, note("Look.", file=Enclosure(b"picture", "image/png"))
     async with transport(bridge) as channel:
         bridge.faults.extend(["busy", "broken"])
         with pytest.raises(OutageError, match=r"captcha.*c0ffee") as limited:
@@ -245,7 +245,7 @@ async def test_each_refusal_of_a_send_has_its_cure(transport, bridge, listed):
 
         bridge.failure, bridge.refuses_pictures = None, True
         ids = await channel.send(pictured)
-    assert [([sent.id], sent.text, sent.picture) for sent in bridge.sent] == [(ids, "Look.", None)]
+    assert [([sent.id], sent.text, sent.file) for sent in bridge.sent] == [(ids, "Look.", None)]
 
 
 async def test_a_wrapped_emoji_is_read_and_another_accounts_mail_is_not(running, bridge, desk):

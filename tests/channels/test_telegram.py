@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from channels.telegram import create
-from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Outgoing, Picture, Ref
+from core.channels import MAX_ATTACHMENT_BYTES, Attachment, Enclosure, Outgoing, Ref
 from core.errors import ChannelError, OutageError, StorageError, TooLargeError, UndeliverableError
 from nodes.history.statements import statements
 from penny.commands import kind_of
@@ -210,17 +210,17 @@ async def test_refused_markup_goes_as_plain_text_with_its_links_and_never_a_prev
 
 
 async def test_a_picture_carries_a_short_text_and_goes_once_ahead_of_a_long_one(service, channel):
-    picture, short, long = Picture(PHOTO.data, PHOTO.mime), f"<b>{'&amp;' * 1024}</b>", "hemlock" + "x" * 1018
-    await channel.send(Outgoing(HOME, short, "short", picture=picture))
+    picture, short, long = Enclosure(PHOTO.data, PHOTO.mime), f"<b>{'&amp;' * 1024}</b>", "hemlock" + "x" * 1018
+    await channel.send(Outgoing(HOME, short, "short", file=picture))
 
     service.poison = "hemlock"
-    await failure(service, channel.send(message := Outgoing(HOME, long, "long", picture=picture)), ChannelError)
+    await failure(service, channel.send(message := Outgoing(HOME, long, "long", file=picture)), ChannelError)
     service.poison = None
     assert len(await channel.send(message)) == 2
 
     service.refuses_pictures = True
-    await channel.send(Outgoing(HOME, "alone", "refused", picture=picture))
-    shown = [(sent.text, bool(sent.picture)) for sent in service.sent]
+    await channel.send(Outgoing(HOME, "alone", "refused", file=picture))
+    shown = [(sent.text, bool(sent.file)) for sent in service.sent]
     assert shown == [("&" * 1024, True), ("", True), (long, False), ("alone", False)]
 
 

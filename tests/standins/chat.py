@@ -29,9 +29,10 @@ class Sent:
     """As the owner sees it, after the service has read the markup. A link's hidden address follows its label."""
     markup: str
     quoting: str | None = None
-    picture: bytes | None = None
+    file: bytes | None = None
     buttons: tuple = ()
     """Those that it has now."""
+    file_name: str | None = None
 
 
 class ChatService(ABC):

@@ -143,13 +143,13 @@ class Api:
         return _json([] if self._lacks(request, "Read Message History") else said[::-1][:limit])
 
     async def _send(self, request):
-        service, chat, picture = self.service, request.match_info["chat"], None
+        service, chat, upload, name = self.service, request.match_info["chat"], None, None
         if request.content_type == "multipart/form-data":
             form = await request.post()
             with form["files[0]"].file as file:
-                body, picture = json.loads(form["payload_json"]), file.read()
+                body, upload, name = json.loads(form["payload_json"]), file.read(), form["files[0]"].filename
             self._need(request, "Attach Files")
-            if len(picture) > self.upload_limit:
+            if len(upload) > self.upload_limit:
                 raise Refusal(413, 40005)
         else:
             body = await request.json()
@@ -175,7 +175,7 @@ class Api:
                 self.pinged.append(message["id"])
             if "http" in text and not body.get("flags", 0) & 1 << 2:
                 self.previewed.append(message["id"])
-            service.sent.append(Sent(message["id"], text, body["content"], quoting, picture, tuple(buttons)))
+            service.sent.append(Sent(message["id"], text, body["content"], quoting, upload, tuple(buttons), name))
         return _json(message)
 
     def _read(self, body):

@@ -263,9 +263,10 @@ class SignalBridge(ChatService):
             edited.text, edited.markup = text, markup
             echo = {"editMessage": {"targetSentTimestamp": int(edited.id), "dataMessage": echo}}
         else:
-            pictures = [base64.b64decode(each.rpartition(",")[2]) for each in body.get("base64_attachments", ())]
+            about, _, encoded = next(iter(body.get("base64_attachments", ())), "").rpartition(",")
+            name = about.partition("filename=")[2].partition(";")[0] or None
             quoting = str(body["quote_timestamp"]) if body.get("quote_author") else None
-            self.sent.append(Sent(timestamp, text, markup, quoting, pictures[0] if pictures else None))
+            self.sent.append(Sent(timestamp, text, markup, quoting, base64.b64decode(encoded) or None, file_name=name))
         if self.linked:  # Before the reply, which is the worst order.
             self._said[timestamp] = self._write(echo)
         return web.json_response([reply] if self.listed else reply, status=201)

@@ -187,6 +187,17 @@ class TelegramService(ChatService, StandIn):
             raise bad("IMAGE_PROCESS_FAILED")
         return self._post(caption, photo, False, **fields)
 
+    def _do_sendDocument(self, document, caption="", **fields):
+        if len(document) > 50 * 2**20:
+            raise Refusal(413, "Request Entity Too Large")
+        return self._post(caption, document, False, **fields)
+
+    def _do_sendAudio(self, audio, **fields):
+        return self._do_sendDocument(audio, **fields)
+
+    def _do_sendVideo(self, video, **fields):
+        return self._do_sendDocument(video, **fields)
+
     def _do_editMessageText(self, chat_id, message_id, text, parse_mode=None, reply_markup=None, **_):
         sent, shown = self._own(chat_id, message_id), self._read(text, parse_mode)
         if (text, reply_markup) == (sent.markup, self._keyboards[sent.id]):
@@ -238,9 +249,9 @@ class TelegramService(ChatService, StandIn):
             raise bad("file is too big")
         return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"files/{file_id}"}
 
-    def _post(self, markup, picture, previewed, chat_id, parse_mode=None, reply_markup=None, **fields):
+    def _post(self, markup, upload, previewed, chat_id, parse_mode=None, reply_markup=None, **fields):
         self._enter(chat_id)
-        text = self._read(markup, parse_mode, is_caption=bool(picture))
+        text = self._read(markup, parse_mode, is_caption=bool(upload))
         fault = self.faults.popleft() if self.faults else None
         if fault == "busy":
             raise Refusal(429, "Too Many Requests: retry after 1", retry_after=1)
@@ -250,7 +261,8 @@ class TelegramService(ChatService, StandIn):
         quoting = str(quote["message_id"]) if str(quote.get("message_id")) in self._said else None
         if quote and not quoting and not quote.get("allow_sending_without_reply"):
             raise bad("message to be replied not found")
-        sent = Posted(str(next(self._numbers)), text, markup, quoting, picture, chat=int(chat_id), previewed=previewed)
+        sent = Posted(str(next(self._numbers)), text, markup, quoting, upload, chat=int(chat_id), previewed=previewed)
+        sent.file_name = upload and upload.name
         sent.topic = int(fields.get("message_thread_id", 0)) or None
         self._set_keyboard(sent, reply_markup)
         self.sent.append(sent)

@@ -20,6 +20,18 @@ def bad(description):
     return Refusal(400, f"Bad Request: {description}")
 
 
+class Upload(bytes):
+    name: str
+
+
+def _typed(value, file_name):
+    if not file_name:
+        return value.decode()
+    upload = Upload(value)
+    upload.name = file_name
+    return upload
+
+
 def fields_of(request):
     """A form, with JSON inside some of its fields."""
     kind = request.headers.get("Content-Type", "")
@@ -29,7 +41,7 @@ def fields_of(request):
         )
         parts = {part.get_param("name", header="Content-Disposition"): part for part in form.iter_parts()}
         fields = {name: part.get_payload(decode=True) for name, part in parts.items()}
-        fields = {name: value if parts[name].get_filename() else value.decode() for name, value in fields.items()}
+        fields = {name: _typed(value, parts[name].get_filename()) for name, value in fields.items()}
     else:
         fields = dict(parse_qsl(request.body.decode()))
     return {name: json.loads(value) if name in _JSON_FIELDS else value for name, value in fields.items()}

@@ -3,6 +3,7 @@
 import { api, reason } from "../lib/api.js";
 
 /** @import {Prose, Source} from "../lib/prose.js" */
+/** @import {MadeFile} from "./files.js" */
 
 /** @typedef {{form: "file" | "page" | "selection", name: string, url?: string | null}} Attached */
 
@@ -21,6 +22,7 @@ import { api, reason } from "../lib/api.js";
  * @property {boolean} waiting
  * @property {Attached[]} attachments
  * @property {(Source & {image: string | null})[]} sources
+ * @property {MadeFile[]} files
  * @property {Prose[] | null} prose
  */
 

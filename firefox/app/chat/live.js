@@ -5,10 +5,11 @@ import { draft, quoteOf } from "./draft.js";
 import { outbox } from "./outbox.js";
 
 /** @import {Prose, Source} from "../lib/prose.js" */
+/** @import {MadeFile} from "./files.js" */
 /** @import {Outgoing} from "./outbox.js" */
 
 /** @typedef {{run_id: string, channel: string, status: string, draft: Prose[]}} Turn */
-/** @typedef {{id: string, text: string, prose: Prose[], sources: Source[]}} Passing */
+/** @typedef {{id: string, text: string, prose: Prose[], sources: Source[], files: MadeFile[]}} Passing */
 /** @typedef {{key: string, said: Passing | Outgoing, after?: number}} Note `after` is the newest message before it. */
 
 class Live extends EventTarget {

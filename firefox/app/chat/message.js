@@ -6,6 +6,7 @@ import { icon } from "../lib/icons.js";
 import { iconButton, toast } from "../lib/parts.js";
 import { prose, sourceList } from "../lib/prose.js";
 import { hour, when } from "../lib/time.js";
+import { madeFiles, whenSeen } from "./files.js";
 
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Quote} from "./draft.js" */
@@ -45,7 +46,8 @@ export function message(entry, { quote, stop }) {
     ),
   );
   if (!entry.prose) return article("mine", body, foot);
-  return article("hers", body, sources.some(({ image }) => image) && picture(id), sourceList(sources), foot);
+  const pictured = sources.some(({ image }) => image) && picture(id);
+  return article("hers", body, ...madeFiles(entry.files, runId), pictured, sourceList(sources), foot);
 }
 
 /**
@@ -59,7 +61,8 @@ export function outgoingMessage({ draft, attachments }, remark) {
 /** @param {Passing} reply */
 export function passingMessage(reply) {
   const foot = h("footer", {}, "Not kept in the history", h("span", { class: "actions" }, copyButton(reply)));
-  return article("hers", prose(reply.prose, reply.sources), sourceList(reply.sources), foot);
+  const files = madeFiles(reply.files, reply.id);
+  return article("hers", prose(reply.prose, reply.sources), ...files, sourceList(reply.sources), foot);
 }
 
 /**
@@ -151,9 +154,7 @@ function wordsOf(body) {
  */
 function picture(id) {
   const frame = h("div", { class: "picture" });
-  const nearing = new IntersectionObserver(async (seen) => {
-    if (!seen.some(({ isIntersecting }) => isIntersecting)) return;
-    nearing.disconnect();
+  whenSeen(frame, async () => {
     const blob = await api.blob(`/messages/${id}/image`).catch(() => null);
     if (!blob) return frame.remove();
     const image = h("img", { src: URL.createObjectURL(blob), alt: "A picture from one of the sources" });
@@ -163,6 +164,5 @@ function picture(id) {
     );
     URL.revokeObjectURL(image.src);
   });
-  nearing.observe(frame);
   return frame;
 }

@@ -1,0 +1,1 @@
+"""Makes pictures, speech and video, and saves them."""
