@@ -21,6 +21,7 @@ def quiet_environment(home):
         "LLM_DISCOVERY_URLS": "none",
         "SEARCH_BACKENDS": "none",
         "WEATHER_API_URL": "none",
+        "GITHUB_API_URL": "http://github.invalid",
         "OSV_API_URL": "none",
         "DEPS_DEV_API_URL": "none",
         "EMBEDDING_ONNX_MODEL": "none",

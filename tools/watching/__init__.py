@@ -1,0 +1,1 @@
+"""One look at something that is watched, compared with the look before. Nothing here stores or sends."""
