@@ -13,7 +13,6 @@ PageKind = Literal[
 NO_WORDS = "📎"
 """The text of a message that is nothing but attachments. A file's name would put outside text in the owner's mouth."""
 _ATTACHMENT = "penny:attachment/"
-_LIBRARY = "penny:library/"
 _FROM = "?from="
 
 
@@ -22,21 +21,14 @@ def attachment_address(message_id: int, number: int, taken_from: str = "") -> st
     return f"{_ATTACHMENT}{message_id}/{number}" + (f"{_FROM}{quote(taken_from, safe='')}" if taken_from else "")
 
 
-def library_address(document_id: int, source: str, passage_id: int = 0) -> str:
-    """As with an attachment, a web address is wrapped up in it."""
-    taken_from = f"{_FROM}{quote(source, safe='')}" if source.startswith(("http://", "https://")) else ""
-    return f"{_LIBRARY}{document_id}/{passage_id}{taken_from}"
-
-
-def document_of(address: str) -> int | None:
-    """The id of the library's document, if this is the address of one."""
-    document_id = address.removeprefix(_LIBRARY).partition("/")[0]
-    return int(document_id) if address.startswith(_LIBRARY) and document_id.isdecimal() else None
+def library_address(document_id: int, source: str) -> str:
+    """A path is no link, and is nobody's business on a chat service."""
+    return source if source.startswith(("http://", "https://")) else f"penny:library/{document_id}"
 
 
 def shown_address(address: str) -> str:
     """Where a reader finds it."""
-    return (address.startswith((_ATTACHMENT, _LIBRARY)) and unquote(address.partition(_FROM)[2])) or address
+    return (address.startswith(_ATTACHMENT) and unquote(address.partition(_FROM)[2])) or address
 
 
 def carrier_of(address: str) -> int | None:

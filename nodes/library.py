@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from core.evidence import Page, document_of, library_address
+from core.evidence import Page, library_address
 from core.text import fold, terms
 from memory.recall import RecalledPassage
 from nodes.planning.documents import points_at_it, without_gist
@@ -29,7 +29,8 @@ _POINTS_AT_LIBRARY = re.compile(
 _ASKS_WHAT_IT_SAYS = re.compile(r"\baccording to the (\w+)|\b(?:does|do|did) the (?:\w+ ){0,2}(\w+) say\b")
 _THE_ONE = re.compile(r"(?:what|when|who|where|how \w+)(?:['’]s| is| are| was) the \w+\W*$")
 _BOOKMARKS = re.compile(r"\bbookmark\w*|\b(?:link|page|site|article)s? (?:that )?(?:did i save|(?:have )?i saved)")
-_OF_THE_DAY = re.compile(r"\b(?:today|tonight|right now|latest|news|currently|near me)\b")
+_FOR_THE_WEB = re.compile(r"\b(?:today|tonight|right now|latest|news|currently|near me|the best)\b")
+_IN_GENERAL = re.compile(r"(?i:(?:what|how|why)(?:['’]s| is| does| do) an? )[^A-Z\d]*$")
 
 
 async def from_library(services: Services, state: ChatState, intent: Intent) -> ChatState | None:
@@ -44,8 +45,9 @@ async def from_library(services: Services, state: ChatState, intent: Intent) -> 
     if not found:
         return None
     # What they said since may be newer than what is written.
-    told = await own_pages(services, state, text) if intent in _PERSONAL else []
-    return await _evidence(services, state, topic, told[:_TOLD] + _pages(found))
+    told = await own_pages(services, state, text) if intent in _PERSONAL and found[0].kind != "bookmarks" else []
+    best, *others = _pages(found)
+    return await _evidence(services, state, topic, [best, *told[:_TOLD], *others])
 
 
 async def _found(
@@ -69,7 +71,7 @@ async def _found(
         found = await look_up(text, personal=True)
         if not found and leans_on_it:
             found = await look_up(text := f"{situation.last_consulted} {text}", personal=True)
-        return text, [each for each in found if each.document_id in cited]
+        return text, [each for each in found if library_address(each.document_id, each.source) in cited]
     if personal or _POINTS_AT_LIBRARY.search(asked):
         return text, await look_up(text, personal=True)
     if said_by := _ASKS_WHAT_IT_SAYS.search(asked):
@@ -77,8 +79,8 @@ async def _found(
         if found := [each for each in await look_up(text, personal=True) if name <= set(terms(each.title))]:
             return text, found
     # "What is a deposit?" asks the world, and "What is the deposit?" does not.
-    is_particular = len(subject_of(text)) > 1 or _THE_ONE.match(asked)
-    return text, await look_up(text, personal=False) if is_particular and not _OF_THE_DAY.search(asked) else []
+    is_particular = (len(subject_of(text)) > 1 and not _IN_GENERAL.match(text)) or _THE_ONE.match(asked)
+    return text, await look_up(text, personal=False) if is_particular and not _FOR_THE_WEB.search(asked) else []
 
 
 async def _opening(services: Services, state: ChatState, text: str) -> list[RecalledPassage]:
@@ -89,15 +91,15 @@ async def _opening(services: Services, state: ChatState, text: str) -> list[Reca
     held = await library.documents()
     documents = [row for row in held if name and name <= set(terms(row.title))]
     if not documents and points_at_it(text):
-        documents = [row for row in held if row.id in _cited(state)[:1]]
+        documents = [row for row in held if library_address(row.id, row.source) in _cited(state)[:1]]
     if not documents:
         return []
     passages = await library.opening(documents[0].id, _OPENING_PASSAGES)
     return [RecalledPassage.of(passage, documents[0], 1) for passage in passages]
 
 
-def _cited(state: ChatState) -> list[int]:
-    return [found for source in state["situation"].last_sources if (found := document_of(source.url))]
+def _cited(state: ChatState) -> list[str]:
+    return [source.url for source in state["situation"].last_sources if source.kind == "library"]
 
 
 def _pages(passages: Sequence[RecalledPassage]) -> list[Page]:
@@ -107,7 +109,7 @@ def _pages(passages: Sequence[RecalledPassage]) -> list[Page]:
         places[passage.document_id, passage.place].append(passage)
     return [
         Page(
-            url=library_address(first.document_id, first.source, first.id),
+            url=library_address(first.document_id, first.source),
             title=first.citation + " (as the vision model saw it)" * (first.kind == "picture"),
             text="\n\n".join(each.text for each in sorted([first, *rest], key=lambda each: each.id)),
             kind="library",

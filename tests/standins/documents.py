@@ -32,7 +32,8 @@ def open_places(path):
         CREATE TABLE moz_bookmarks (id INTEGER PRIMARY KEY, type, fk, parent, title, guid);
         INSERT INTO moz_places VALUES (1, 'https://bread.example/rye', NULL), (2, 'place:sort=8', NULL),
             (3, 'https://clinic.example/visited', 'Only visited');
-        INSERT INTO moz_bookmarks VALUES (1, 2, NULL, 0, '', 'root________'), (2, 2, NULL, 1, 'toolbar', 'toolbar_____'),
+        INSERT INTO moz_bookmarks VALUES (1, 2, NULL, 0, '', 'root________'),
+            (2, 2, NULL, 1, 'toolbar', 'toolbar_____'),
             (3, 2, NULL, 1, 'tags', 'tags________'), (4, 2, NULL, 2, 'Food', 'a'), (5, 1, 1, 4, 'Rye sourdough', 'b'),
             (6, 2, NULL, 3, 'baking', 'c'), (7, 1, 1, 6, NULL, 'd'), (8, 1, 2, 2, 'Most visited', 'e'),
             (9, 3, NULL, 2, NULL, 'f');

@@ -55,7 +55,7 @@ def text_of(content: bytes, name: str, mime: str) -> Extract:
 
 def office_blocks(content: bytes) -> list[str] | None:
     """The text of a Word document, or None for a file that is plain text. Any other is an `InputError`."""
-    if content.startswith(_ZIP):
+    if content.startswith(_ZIP) and (b"word/" in content or b"[Content_Types].xml" in content):
         from tools.reading.word import word_blocks
 
         if (blocks := word_blocks(content)) is not None:

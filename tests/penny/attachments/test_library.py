@@ -60,7 +60,8 @@ async def test_an_answer_is_checked_stays_out_of_queries_and_gives_way_to_the_we
         plan("search", "lighthouse") if is_plan(body) else f"{NOTICE} [1] It costs £90. [1]"
     )
     reply = await penny.ask("what is my notice period?")
-    assert "two months" in reply["text"] and "£90" not in reply["text"] and titles(reply) == ["lease.pdf, page 3"]
+    assert "two months [1]" in reply["text"] and "£90. _(unconfirmed)_" in reply["text"]
+    assert titles(reply) == ["lease.pdf, page 3"]
     assert NOTICE in await penny.say("/why") and not penny.sent_out
 
     await penny.ask("How tall is the lighthouse?")
