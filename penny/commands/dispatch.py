@@ -82,11 +82,9 @@ async def _footer(call: Call) -> str:
 
 
 def _lacks_github(settings: Settings) -> str | None:
-    needs = [
-        missing_credentials(settings),
-        not settings.github_repo and "Set GITHUB_REPO to the owner/name to file in.",
-    ]
-    return " ".join(["That needs GitHub.", *filter(None, needs)]) if any(needs) else None
+    repo = "" if settings.github_repo else "Set GITHUB_REPO to the repository for reports, as owner/name."
+    needs = f"{missing_credentials(settings) or ''} {repo}".strip()
+    return f"That needs GitHub. {needs}" if needs else None
 
 
 DISPATCHING = (
