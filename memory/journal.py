@@ -1,9 +1,9 @@
 """The owner's journal."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from core.messages import Answer
@@ -48,14 +48,15 @@ class Journal(Store):
         """The trace of the turn before this message, if that asked one of the questions a short while earlier."""
         if not (message := session.get(MessageRow, message_id)):
             return None
-        before = select(MessageRow.run_id).where(
-            MessageRow.time > message.time - _ANSWER_WITHIN,
-            MessageRow.id < message_id,
-            MessageRow.role == "user",
-            MessageRow.channel == channel,
-        )
-        last = before.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1).scalar_subquery()
-        return session.scalar(select(RunRow.trace).where(RunRow.id == last, RunRow.outcome == ASKED))
+        run = _asking(session, channel, message.time, MessageRow.id < message_id)
+        return run.trace if run else None
+
+    @transaction
+    def drop_question(self, session: Session, channel: str) -> bool:
+        """Whether one was open."""
+        if run := _asking(session, channel, self.clock.now()):
+            run.outcome = "done"
+        return run is not None
 
     @transaction
     def remind(self, session: Session, day: date, answer: Answer, channel: str) -> bool:
@@ -66,3 +67,10 @@ class Journal(Store):
             return False
         post(session, answer, channel=channel, run_id=run_id, time=self.clock.now())
         return True
+
+
+def _asking(session: Session, channel: str, time: datetime, *conditions: ColumnElement[bool]) -> RunRow | None:
+    said = select(MessageRow.run_id).filter_by(role="user", channel=channel)
+    lately = said.where(MessageRow.time > time - _ANSWER_WITHIN, *conditions)
+    last = lately.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1).scalar_subquery()
+    return session.scalar(select(RunRow).where(RunRow.id == last, RunRow.outcome == ASKED))

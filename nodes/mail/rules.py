@@ -1,8 +1,9 @@
 """Reads a request about mail by its wording alone."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from core.errors import InputError
 from core.settings.mail import MAIL_ADDRESS
 from core.text import STOP_WORDS, fold
 from memory.recall.periods import periods_in
@@ -19,10 +20,18 @@ _FILLER = STOP_WORDS | frozenset(
 )
 _MAIL = r"(?:e-?mails?|mails?|messages?)"
 _WORD = re.compile(r"\w[\w.@+'’-]*\w|\w")
-_REPLY = re.compile(r"(?:(?:draft|write|compose|save|send) (?:an? )?(?:reply|response|answer)|reply|respond)\b", re.I)
-_DRAFT = re.compile(rf"draft\b|compose\b|(?:write|save|send) (?:(?:an?|this) (?:{_MAIL}|draft|note)|to)\b", re.I)
+_REPLY = re.compile(
+    r"(?:(?:draft|write|compose|save|send) (?:an? )?(?:reply|response|answer)|reply|respond)\b(?! from)", re.I
+)
+_DRAFT = re.compile(
+    rf"(?:draft|compose|write|save|send) (?:(?:an? )?(?:new )?(?:{_MAIL}|draft|note)|to)\b|(?:draft|e?mail) (?=\S+@)",
+    re.I,
+)
 _SAYING = re.compile(
     r":\s|,? (?:saying|that says|(?:to|and) say)(?: that)?\b[:,]?|,? (?=asking |telling |thanking )", re.I
+)
+_CHANGES = re.compile(
+    r"(?:delete|remove|move|archive|forward|mark|flag|empty) (?:all|every|my|the|that|this|it|them)\b", re.IGNORECASE
 )
 _COPIED = re.compile(r"\b(?:cc|copy(?:ing)?)\b", re.IGNORECASE)
 _FOLDERS = re.compile(rf"\b(?:list|show|what|which)\b(?: (?:me|all|are|my|the|{_MAIL}))* folders\b|^folders\W*$", re.I)
@@ -43,10 +52,14 @@ _ANSWERED = re.compile(r"^\s*to (.+?)(?= about\b|$)", re.IGNORECASE)
 _UNREAD = re.compile(rf"\bunread\b|\bnew (?:{_MAIL}|in my)|\b(?:anything|what['’]s) new\W*$", re.IGNORECASE)
 _WANTS_CONTENT = re.compile(r"\b(?:summar|says?\b|read\b|important|urgent|about\b|need)", re.IGNORECASE)
 _BOUND = re.compile(r"\b(before|after) (?=\S)|\bbetween (.{3,30}?) and ", re.IGNORECASE)
-_BACK = re.compile(r"\b(?:it|(?:that|this) (?:e-?mail|mail|message|one))\b|\b(?:that|this|them|him|her)\W*$", re.I)
+_BACK = re.compile(
+    r"\b(?:it(?! true| possible)|(?:that|this) (?:e-?mail|mail|message|one))\b|\b(?:that|this|them|him|her)\W*$", re.I
+)
 
 
 def errand_in(text: str, now: datetime) -> Errand:
+    if _CHANGES.match(text):
+        raise InputError("I only read mail and save drafts. Do that in your mail program.")
     if writing := _REPLY.match(text) or _DRAFT.match(text):
         head, saying = [*_SAYING.split(text[writing.end() :], maxsplit=1), ""][:2]
         head, saying = " ".join(head.split()), saying.strip()
@@ -100,7 +113,10 @@ def dates_in(text: str, now: datetime) -> tuple[datetime | None, datetime | None
                 return next((each for each in first if each.start < last[0].end), first[0]).start, last[0].end, rest
             return (None, last[0].start, rest) if bound[1].lower() == "before" else (last[0].end, None, rest)
     periods, rest = periods_in(text, now)
-    return (periods[0].start, periods[0].end, rest) if periods else (None, None, text)
+    if not periods:
+        return None, None, text
+    is_open = periods[0].start <= now and periods[0].end >= now + timedelta(days=1)
+    return periods[0].start, None if is_open else periods[0].end, rest
 
 
 def _query(text: str, now: datetime) -> Query:
@@ -110,7 +126,7 @@ def _query(text: str, now: datetime) -> Query:
     sender, rest = _taken(_SENDER, rest)
     return Query(
         text=" ".join([word for word in keywords(rest) if word.lower() != "since"][:_MAX_WORDS]),
-        sender=" ".join(keywords(sender)),
+        sender=" ".join(keywords(sender) or filter(str.istitle, sender.split())),  # Will is a name, too.
         subject=subject,
         after=after,
         before=before,

@@ -126,6 +126,8 @@ async def _quoted(services: Services, state: MailState) -> Answer:
     for number, (page_id, page) in enumerate(pages.items(), 1):
         head = page.text.partition("\n\n")[0]
         best = [each for each in state["evidence"] if each.page_id == page_id and each.text not in head]
+        # A table comes with the sentence that leads up to it.
+        best = [each for each in best if not any(each is not other and each.text in other.text for other in best)]
         passages = sorted(best[:_QUOTED_PASSAGES], key=lambda each: each.position)
         quotes = [shorten(" ".join(each.text.split()), _QUOTED_CHARS) for each in passages]
         sources.append(as_source(number, page, quotes))

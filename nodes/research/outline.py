@@ -16,6 +16,7 @@ from nodes.research.state import MAX_SOURCES, QUESTIONS, ReportState
 from nodes.services import Services
 from nodes.state import Lookup, Situation
 
+_OVERVIEW = "Overview"
 _ANGLES = {
     "Problems and criticism": "problems criticism",
     "Recent developments": "recent developments",
@@ -82,7 +83,7 @@ def sub_questions(drafter: Drafter, proposed: Sequence[Question], count: int) ->
             chosen[question] = lookup
     if count == 1 and chosen:  # A lone sub-question must not narrow the topic.
         return {drafter.message: next(iter(chosen.values()))}
-    return dict(list(chosen.items())[:count])
+    return dict(sorted(list(chosen.items())[:count], key=lambda each: each[0] != _OVERVIEW))
 
 
 def _proposed(drafter: Drafter, proposed: Sequence[Question]) -> Iterator[tuple[str, Lookup]]:
@@ -98,7 +99,7 @@ def _standard(drafter: Drafter, count: int) -> Iterator[tuple[str, Lookup]]:
     topic = drafter.message
     parts = parts_of(topic) if count > 1 else [topic]
     for part in parts:
-        yield shorten(part, _QUESTION_CHARS) if len(parts) > 1 else "Overview", drafter.web(part, part)
+        yield shorten(part, _QUESTION_CHARS) if len(parts) > 1 else _OVERVIEW, drafter.web(part, part)
     # Cleared before it is cut, since half an address would no longer be recognised.
     subject = shorten(scrub(parts[0], topic, drafter.situation.profile), _QUERY_CHARS).rstrip("?…")
     for heading, words in _ANGLES.items() if terms(subject) else ():

@@ -71,6 +71,7 @@ async def test_lists_a_wider_search_and_failures_need_no_model(mailed):
     assert wider.startswith("I found no mail from “bank” on 5 August 2026. This comes closest:")
     assert "> Your balance is 310 pounds." in wider
     assert await mailed.say("/email any mail about llamas?") == "I found no mail that mentions “llamas”."
+    assert "I only read mail" in await mailed.say("/email delete all mail from the bank")
     assert "IMAP" in await mailed.say("/email imap anything new?")
     assert "2,000 characters" in await mailed.say("/email " + "ferry " * 400)
     mailed.jmap.faults = [mailed.jmap.error("serverFail")]
@@ -97,8 +98,12 @@ async def test_a_draft_is_shown_whole_and_saved_only_after_a_yes(mailed):
     ]
     assert "thief" not in json.dumps(mailed.jmap.drafts) and len(mailed.jmap.drafts) == 1
     assert [draft["content"] for draft in mailed.zoho.drafts] == ["It is paid."]
+    scripted = {"action": "mail.draft", "params": {"to": "Al <a@b.example>", "subject": "Hi", "body": "Hello."}}
+    assert (await mailed.call("dispatch", **scripted)).status_code == 403
+    with mailed.answering(True):
+        assert (await mailed.do("dispatch", **scripted))["data"]["to"] == ["a@b.example"]
     endings = [call["ending"] for call in await mailed.audit() if call["verb"] == "dispatch"]
-    assert endings == ["unanswered", "refused", "success", "failure", "success"]
+    assert endings == ["unanswered", "refused", "success", "failure", "success", "unanswered", "success"]
 
 
 async def test_mail_reaches_no_query_fact_or_thought_though_the_model_copies_all_it_sees(mailed):
@@ -131,7 +136,7 @@ async def test_mail_reaches_no_query_fact_or_thought_though_the_model_copies_all
     assert len(answers) == 4
     for answer in answers:
         assert not await mailed.memory.messages.thread(answer.id, 10, private=False)
-    await mailed.say("look up more on this ferry", quoted_id=answers[0].id)
+    await mailed.say("look up more on this ferry", reply_to=answers[0].id)
     await mailed.say("/reset")
     mailed.clock.advance(days=2)
     await mailed.say("which gate does the ferry leave from?")

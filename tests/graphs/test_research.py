@@ -7,7 +7,9 @@ import threading
 import pytest
 
 from core.messages import Answer, Source
+from core.models.door import Written
 from nodes.research.report import Bibliography
+from nodes.research.writing import tidied
 from nodes.verbs.research.speech import asked_for
 from tests.household import is_plan, task_of
 from tests.standins.model import error, prompt_tokens
@@ -107,7 +109,8 @@ async def test_a_program_gets_progress_and_a_limit_on_sources_within_a_small_win
     assert done["type"] == "done"
     assert "###" not in done["text"]
     assert len(report["sources"]) == 2
-    assert [each["gap"] for each in report["data"]["questions"]][3:] == ["I found nothing on this."] * 2
+    assert [bool(each["gap"]) for each in report["data"]["questions"]] == [True, False, False, False, True]
+    assert "### Overview\n\n_I found nothing on this._" in report["text"]
     assert 2500 < max(prompt_tokens(body) + body["max_tokens"] for body in penny.model.chats) <= 4096
 
 
@@ -168,6 +171,12 @@ async def test_with_no_model_she_quotes_and_tells_of_failures_and_bad_input(mode
     assert (await penny.call("research", topic="word " * 300)).status_code == 413
 
 
+def test_a_section_that_ran_in_circles_is_tidied():
+    assert tidied(Written("It is tall [1].\n\n\nIt is tall [1].\n\nIt is old [2]. It is", cut_off=True)) == (
+        "It is tall [1].\n\nIt is old [2]."
+    )
+
+
 def test_renumbering_leaves_code_alone():
     cited = Bibliography()
     first, second = (Source(n=n, url=f"https://example.org/{n}", title="", quotes=["q"]) for n in (1, 2))
@@ -188,7 +197,6 @@ def test_renumbering_leaves_code_alone():
         ("research deep sea mining", "deep sea mining", "standard"),
         ("research used cars", "used cars", "standard"),
         ("Research: is coffee bad", "is coffee bad", "standard"),
-        ("/research quick tides", "tides", "quick"),
     ],
 )
 def test_requests_are_heard(text, topic, depth):

@@ -14,6 +14,7 @@ from nodes.verbs.recall.bounds import bounds
 from nodes.verbs.recall.speech import asked_for
 from nodes.verbs.research import RESEARCH
 from nodes.verbs.signatures import signatures
+from tests.standins.mail import JmapServer
 
 NOW = datetime(2026, 8, 5, 10, 0, tzinfo=UTC)
 
@@ -90,6 +91,23 @@ async def test_each_layer_gives_its_own_and_private_turns_and_earlier_recalls_st
     wrong = [{"layers": ["dreams"]}, {"since": "whenever"}, {"limit": 0}, {"project": "a*"}, {"layers": [1]}]
     assert {(await penny.call("recall", **given)).status_code for given in wrong} == {422}
     assert "FASTMAIL" in await penny.say("Any new mail from Sam?")
+
+
+async def test_mail_is_searched_beside_memory_only_when_named(world):
+    with JmapServer() as jmap:
+        await world.start(LLM_API_URL="none", **jmap.settings)
+        try:
+            await world.say("/decide take the early ferry")
+            await world.do("recall", query="ferry")
+            assert not jmap.requests
+
+            both = await world.do("recall", query="ferry", layers="decisions, email")
+
+            assert "take the early ferry\n\n**In your mail**" in both["text"]
+            assert jmap.requests
+            assert (await world.call("recall", query="ferry", layers=["mail"], since="May")).status_code == 422
+        finally:
+            await world.stop()
 
 
 @pytest.mark.slow

@@ -92,7 +92,7 @@ def fields_in(text: str) -> dict[str, Any]:
     """Picks out "mood 4", "win: …" and the like. All else is the note, as it was written."""
     fields: dict[str, Any] = {name: [] for name in _LISTS}
     note, heading, is_item = "", "", False
-    pieces = _BREAK.split(text.replace("\r\n", "\n").removeprefix("\ufeff"))
+    pieces = _BREAK.split("\n".join(text.removeprefix("\ufeff").splitlines()).replace("\xa0", " "))
     for piece, gap in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
         clause = _BULLET.sub("", piece.strip())
         label = _LABELLED.match(clause)

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from core.errors import InputError
-from core.messages import Answer
+from core.messages import Answer, Source
 from core.text import terms
 from memory.layers import Layer, Wanted, look_through
 from memory.recall.messages import floor_for
@@ -17,7 +17,7 @@ from memory.recall.query import read_query
 from nodes.mail.asking import ask
 from nodes.mail.speech import asks_about_mail
 from nodes.services import Services
-from nodes.state import Situation
+from nodes.state import Lookup, Situation, Trace
 from nodes.verbs.recall.bounds import bounds
 from nodes.verbs.recall.listing import excerpt, listing, scope
 from nodes.verbs.recall.speech import LAYER_NAMES, MAX_QUERY_CHARS, asked_for
@@ -26,6 +26,7 @@ from tools.verbs import Action, Outcome
 
 MAX_ITEMS = 100
 _ITEM_CHARS = 2000
+_MEMORY = Source(n=1, url="penny:memory", title="My memory", quotes=[], kind="message")
 
 
 def _layers(given: object) -> object:
@@ -100,8 +101,11 @@ def _from_memory(services: Services, arguments: RecallArguments, now: datetime) 
             for item in found[: arguments.limit]
         ]
         has_more = len(found) > len(items)
+        # With a source and this trace, a follow-up question goes to memory too, and not to the web.
+        trace = Trace(route="memory", lookups=[Lookup(kind="memory", query="", topic=wanted.query[:300] or asked)])
+        await services.memory.runs.save_trace(trace.model_dump(mode="json", exclude_defaults=True))
         return Outcome(
-            answer=Answer(text=listing(items, wanted, asked, has_more=has_more)),
+            answer=Answer(text=listing(items, wanted, asked, has_more=has_more), sources=[_MEMORY] * bool(items)),
             data={"results": [item.model_dump(mode="json") for item in items], "more": has_more},
             # A document's words must not find their way into a query.
             private=any(item.layer == "documents" for item in items),

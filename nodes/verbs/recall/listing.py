@@ -7,6 +7,7 @@ from core.evidence import shown_address
 from core.markup import aside, escape, uncited
 from core.text import sentences, shorten, terms
 from memory.layers import Item, Wanted
+from nodes.grounding.markdown import plain
 from nodes.history.wording import shown
 
 _SHOWN_CHARS = 300
@@ -59,7 +60,9 @@ def _line(item: Item, wanted: Wanted) -> str:
     label = _LABELS[item.kind]
     if item.title:
         label = f"{shown(item.title)} said" if item.kind in ("message", "reply") else f"{label} “{shown(item.title)}”"
-    text = uncited(item.text) if item.kind in ("reply", "thought") else item.text
+    text = item.text
+    if item.kind in ("reply", "thought"):
+        text = "\n".join(plain(line.lstrip("#> ")) for line in uncited(text).splitlines())
     line = f"{label}: {shown(excerpt(text, wanted.terms, _SHOWN_CHARS), _SHOWN_CHARS)}"
     if item.reason:
         line += f", because {shown(item.reason.removeprefix('because '))}"

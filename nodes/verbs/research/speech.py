@@ -43,8 +43,6 @@ def asked_for(text: str) -> dict[str, object] | None:
     if len(text) > MAX_TOPIC_CHARS:
         return None
     text = " ".join(text.split())
-    if text.lower().startswith("/research "):  # The text of a scheduled task.
-        return typed(text.partition(" ")[2])
     if not (found := _ORDER.fullmatch(text.rstrip(".!? "))):
         return None
     topic = found["topic"]

@@ -30,7 +30,7 @@ from tests.household import plan
             {"mood_score": 4, "energy_score": 3, "wins": ["fixed the gate"], "blockers": ["rain"]}
             | {"note": "Long walk; slept well."},
         ),
-        ("Mood: 3/5 (tired)\r\nenergy=2", {"mood_score": 3, "mood_text": "tired", "energy_score": 2}),
+        ("Mood:\xa03/5 (tired)\renergy=2", {"mood_score": 3, "mood_text": "tired", "energy_score": 2}),
         ("My mood was 2 today.", {"mood_score": 2, "note": "My mood was 2 today."}),
         ("Wins:\n1. a\n2. b\nBlockers:\n- c\nCalm.", {"wins": ["a", "b"], "blockers": ["c"], "note": "Calm."}),
         ("wins: saw Dr. Lee; ran; tomorrow: call", {"wins": ["saw Dr. Lee", "ran"], "remember_tomorrow": "call"}),
@@ -170,6 +170,9 @@ async def test_the_questions_survive_a_restart_and_midnight_and_give_way(modelle
     assert "Nothing is waiting" in await penny.say("/digest")
     await penny.say("/journal")
     assert "nothing was written" in await penny.say("never mind")
+    await penny.say("/journal")
+    assert [await penny.memory.journal.drop_question("api") for _ in range(2)] == [True, False]
+    await penny.say("hello")
     await penny.say("/journal")
     penny.clock.advance(hours=2)
     await penny.say("thanks")
