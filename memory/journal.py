@@ -52,11 +52,9 @@ class Journal(Store):
         return run.trace if run else None
 
     @transaction
-    def drop_question(self, session: Session, channel: str) -> bool:
-        """Whether one was open."""
-        if run := _asking(session, channel, self.clock.now()):
-            run.outcome = "done"
-        return run is not None
+    def is_asking(self, session: Session, channel: str) -> bool:
+        """Whether the next message there would answer one of the questions."""
+        return _asking(session, channel, self.clock.now()) is not None
 
     @transaction
     def remind(self, session: Session, day: date, answer: Answer, channel: str) -> bool:

@@ -55,7 +55,7 @@ class Penny:
                     return await self.sandbox.forget(channel, rest, self.turns)
                 case ("forget", rest):
                     return await self.forgetter.command(channel, rest)
-                case ("cancel" | "stop", _):
+                case ("cancel" | "stop", _) if not await self.services.memory.journal.is_asking(channel):
                     return Answer(text="Cancelled." if await self.turns.cancel_current() else "Nothing is running.")
             return await self.turns.submit(channel, external_id, text, quoted_id, incoming)
 
