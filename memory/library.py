@@ -68,9 +68,10 @@ class Library(Store):
         )
 
     @transaction
-    def opening(self, session: Session, document_id: int, limit: int) -> list[PassageRow]:
+    def opening(self, session: Session, document_id: int, limit: int, place: str = "") -> list[PassageRow]:
+        """Of the document, or of one place in it."""
         query = select(PassageRow).filter_by(document_id=document_id).order_by(PassageRow.id)
-        return list(session.scalars(query.limit(limit)))
+        return list(session.scalars((query.filter_by(place=place) if place else query).limit(limit)))
 
     @transaction
     def remove(self, session: Session, source: str) -> None:

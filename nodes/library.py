@@ -20,6 +20,7 @@ from nodes.state import ChatState, Lookup
 _PERSONAL = (Intent.PERSONAL_QUESTION, Intent.OWN_PAST)
 _OPENING_PASSAGES = 30
 _TOLD = 2
+_QUOTED_PLACES = 3
 _TAG_TOKENS = 30
 _ONLY_THE_START = "That covers only the start of the document, since no more fits the model's window."
 _POINTS_AT_LIBRARY = re.compile(
@@ -27,6 +28,8 @@ _POINTS_AT_LIBRARY = re.compile(
     r"|\w\.(?:pdf|docx|md|txt|csv|html?|mp[34]|ogg|wav|png|jpe?g)\b"
 )
 _ASKS_WHAT_IT_SAYS = re.compile(r"\baccording to the (\w+)|\b(?:does|do|did) the (?:\w+ ){0,2}(\w+) say\b")
+_A_PAGE = re.compile(r"\bpage \d{1,4}\b")
+_TO_SHOW = frozenset(terms("say show read quote"))
 _THE_ONE = re.compile(r"(?:what|when|who|where|how \w+)(?:['’]s| is| are| was) the \w+\W*$")
 _BOOKMARKS = re.compile(r"\bbookmark\w*|\b(?:link|page|site|article)s? (?:that )?(?:did i save|(?:have )?i saved)")
 _FOR_THE_WEB = re.compile(r"\b(?:today|tonight|right now|latest|news|currently|near me|the best)\b")
@@ -84,17 +87,18 @@ async def _found(
 
 
 async def _opening(services: Services, state: ChatState, text: str) -> list[RecalledPassage]:
-    """The start of the document that is to be summed up: the one that is named, or else the one last cited."""
-    if (rest := without_gist(text)) == fold(text):
+    """The start of a document that is to be summed up, or a page of it: the one that is named, or last cited."""
+    page = _A_PAGE.search(rest := without_gist(text))
+    if not page and rest == fold(text):
         return []
-    library, name = services.memory.library, set(terms(rest))
+    library, name = services.memory.library, set(terms(_A_PAGE.sub("", rest))) - _TO_SHOW
     held = await library.documents()
     documents = [row for row in held if name and name <= set(terms(row.title))]
-    if not documents and points_at_it(text):
+    if not documents and (not name if page else points_at_it(text)):
         documents = [row for row in held if library_address(row.id, row.source) in _cited(state)[:1]]
     if not documents:
         return []
-    passages = await library.opening(documents[0].id, _OPENING_PASSAGES)
+    passages = await library.opening(documents[0].id, _OPENING_PASSAGES, page[0] if page else "")
     return [RecalledPassage.of(passage, documents[0], 1) for passage in passages]
 
 
@@ -125,7 +129,7 @@ async def _evidence(services: Services, state: ChatState, topic: str, found: lis
     whole = [Piece(page_id, 0, 0, page.content, "") for page_id, page in pages.items()]
     tokens = max(state["evidence_tokens"] - _TAG_TOKENS * len(pages), state["evidence_tokens"] // 2)
     evidence = pack(whole, topic, 0, 10 * tokens, tokens)
-    close = (await rank(services, lookup, pages, by_meaning=False))[1] if topic else whole[:1]
+    close = (await rank(services, lookup, pages, by_meaning=False))[1] if topic else whole[:_QUOTED_PLACES]
     is_partial = not topic and sum(len(each.text) for each in evidence) < sum(len(each.text) for each in whole)
     return {
         "route": "library",

@@ -7,7 +7,7 @@ from core.markup import escape
 from core.text import fold, shorten
 from memory.inbox import Result
 from memory.library import Shelved
-from nodes.verbs.ingest.report import counted
+from nodes.history.wording import counted
 from penny.commands.call import Call, Command
 
 _LISTED = 30

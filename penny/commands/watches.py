@@ -13,8 +13,12 @@ async def _watch(call: Call) -> Result:
     if len(call.text) > _MAX_CHARS:
         raise TooLargeError(f"/watch takes at most {_MAX_CHARS:,} characters. Give one thing to watch.")
     first, _, rest = " ".join(call.text.split()).partition(" ")
-    if (word := first.lower() or "list") in ("list", "check", "remove"):
+    if (word := first.lower()) in ("", "help"):
+        return await call.perform("monitor", action="list")
+    if word in ("list", "check", "remove", "stop", "delete"):
         return await call.perform("monitor", action=word, scope=rest)
+    if word == "add":
+        return await call.perform("monitor", **typed_request(rest) | {"action": word})
     if word in _KINDS and rest:
         return await call.perform("monitor", **typed_request(rest) | {"target": word})
     return await call.perform("monitor", **typed_request(call.text))

@@ -13,7 +13,7 @@ from memory.schema.library import DocumentKind
 from tools.reading import bookmarks
 from tools.reading.charsets import decode
 from tools.reading.files import office_blocks, readable
-from tools.reading.kinds import is_html, is_pdf
+from tools.reading.kinds import is_binary, is_html, is_pdf
 from tools.reading.plaintext import MAX_TEXT_CHARS, is_sheet, text_blocks
 from tools.reading.reader import extract_html
 from tools.reading.sheets import labelled, read_sheet, sheet_sections
@@ -26,6 +26,7 @@ PASSAGE_CHARS = 800
 
 _PLACE_CHARS = 80
 _SPOKEN_CHARS = 400
+_OFFICE_MARKS = (b"PK", b"\xd0\xcf")
 _HEADING = re.compile(r"#{1,6} (.+)")
 _ONLY_THE_START = "It is too long to read whole, so I kept its start. Give me the rest as another file."
 
@@ -43,6 +44,8 @@ def read_document(content: bytes, name: str, mime: str = "", charset: str | None
     """Raises `InputError`, whose words call the file "it"."""
     if is_pdf(content):
         return _pdf(content)
+    if name.lower().endswith((".pdf", ".docx")) and is_binary(content) and not content.startswith(_OFFICE_MARKS):
+        raise InputError("It is damaged, or is not what its name says. Look for another copy.")
     if (blocks := office_blocks(content)) is not None:
         return cut_up(under_headings(blocks))
     text = decode(content, charset, markup=name.lower().endswith((".html", ".htm")))

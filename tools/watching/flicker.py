@@ -19,7 +19,7 @@ _MOST_REMEMBERED = 2000
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _WEEKDAY = r"(?:\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b,? )?"
 _DATE = re.compile(
-    rf"{_WEEKDAY}\b(?:\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{{2,4}}"
+    rf"{_WEEKDAY}\b(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{{2,4}}"
     rf"|(?:\d\d?(?:st|nd|rd|th|\.)? {_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?\b)(?:,? \d{{4}})?)"
 )
 _TIME = re.compile(r"(?<![\d:])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?")
@@ -42,8 +42,13 @@ _TELLS_THE_TIME = re.compile(
     r"\b(?:updated|generated|rendered|refreshed|checked|as of|today is|it is|it's|clock|time (?:is|now)"
     r"|(?:current|local|server) (?:time|date))\b|^(?:time|now|today):"
 )
+_CLOCK_FACE = re.compile(r"(?<![\d:+-])(\d\d?)[:h](\d\d)(?::\d\d(?:[.,]\d+)?)?(?!\d)(?: ?[ap]\.?m\b\.?)?")
+_APPOINTED = re.compile(
+    r"\b(?:at|from|until|till|by|to|due|(?:open|close|start|begin|end|depart|arrive|leave)\w{0,4}|kick-?off|deadline)\b"
+)
+_SLACK_MINUTES = 2
 _SECONDS = re.compile(r"\d:\d\d:\d\d")
-_ONLY_A_CLOCK = re.compile(rf"\W*{_WEEKDAY}(?:[\W\dtz]|[ap]m|utc|gmt|[a-z]{{1,2}}[sde]t\b){{0,40}}")
+_ONLY_A_CLOCK = re.compile(rf"\W*{_WEEKDAY}(?:[\W\dtz]|[ap]m|at|uhr|utc|gmt|[a-z]{{1,2}}[sde]t\b){{0,40}}")
 
 
 class Line(NamedTuple):
@@ -52,10 +57,10 @@ class Line(NamedTuple):
     text: str
 
 
-def steadied(text: str, now: datetime) -> str:
+def _steadied(text: str, now: datetime) -> str:
     """`text` without what is bound to move, as it was read at `now`. Opening hours and an event's date stay."""
     text = text.lower()
-    undated = _DATE.sub(lambda date: "" if _is_today(date[0], now) else date[0], text)
+    undated = _undated(text, now)
     if _TELLS_THE_TIME.search(text):
         text = _TIME.sub("", _DATE.sub("", text))
     elif len(times := _TIME.findall(text)) < 2 and (
@@ -63,6 +68,23 @@ def steadied(text: str, now: datetime) -> str:
     ):
         text = _TIME.sub("", undated)
     return " ".join(_MOVING.sub("", text).split())
+
+
+def _zoned(text: str, now: datetime) -> str:
+    """With its time zone in place of each time that is `now` somewhere. Two readings of a clock then look alike."""
+
+    def zone(time: re.Match[str]) -> str:
+        ahead = (int(time[1]) - now.hour) * 60 + int(time[2]) - now.minute
+        quarters, rest = divmod(ahead + _SLACK_MINUTES, 15)
+        return f"<zone {quarters % 48}>" if rest <= 2 * _SLACK_MINUTES else time[0]
+
+    text = text.lower()
+    # An event that is put off by an hour, between two hourly checks, keeps step with a clock.
+    return text if _APPOINTED.search(text) else re.sub(_WEEKDAY, "", _CLOCK_FACE.sub(zone, _undated(text, now)))
+
+
+def _undated(text: str, now: datetime) -> str:
+    return _DATE.sub(lambda date: "" if _is_today(date[0], now) else date[0], text)
 
 
 def _is_today(date: str, now: datetime) -> bool:
@@ -77,10 +99,14 @@ def _is_today(date: str, now: datetime) -> bool:
 def difference(old: list[Line], then: datetime, new: list[Line], now: datetime) -> tuple[list[Line], list[Line]]:
     """The lines that went, and those that came. Their order is no news."""
     before, after = {line.text for line in old}, {line.text for line in new}
-    went = {line: steadied(line.text, then) for line in old if line.text not in after}
-    came = {line: steadied(line.text, now) for line in new if line.text not in before}
-    same = {"", *set(went.values()).intersection(came.values())}
-    return [line for line in went if went[line] not in same], [line for line in came if came[line] not in same]
+    went = {line: _forms(line.text, then) for line in old if line.text not in after}
+    came = {line: _forms(line.text, now) for line in new if line.text not in before}
+    same = {""} | set[str]().union(*went.values()) & set[str]().union(*came.values())
+    return [line for line in went if not went[line] & same], [line for line in came if not came[line] & same]
+
+
+def _forms(text: str, now: datetime) -> set[str]:
+    return {_steadied(text, now), _zoned(text, now)} if _CLOCK_FACE.search(text) else {_steadied(text, now)}
 
 
 @dataclass

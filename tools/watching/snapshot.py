@@ -21,7 +21,7 @@ from tools.reading.plaintext import extract_text
 from tools.reading.structured import Thing, kinds, things_in
 from tools.reading.walls import asks_for_login
 from tools.watching.flicker import Line
-from tools.watching.prices import Price, stated_price, stated_stock
+from tools.watching.prices import PRICE, Price, stated_price, stated_stock
 from tools.web import Fetched, TurnedAwayError, host_of
 
 MAX_LINES = 5000
@@ -33,13 +33,21 @@ _INLINE = frozenset(
 )
 _BESIDE_THE_POINT = re.compile(
     r"(?:^|[\s_-])(?:ads?|adverts?|advertisements?|advertising|adsbygoogle|ad(?:slot|unit|box)|dfp|sponsor(?:ed|s)?"
-    r"|promo(?:ted)?|outbrain|taboola|cookies?|consent|nav|navbar|navigation|breadcrumbs?|sidebar|related|upsells?"
+    r"|promo(?:ted)?|werbung|outbrain|taboola|cookies?|consent|nav|navbar|navigation|breadcrumbs?|sidebar|related|upsells?"
     r"|recommend(?:ed|ations)|trending|complementary|contentinfo|(?:old|was|list|compare)[_-](?:at[_-])?price"
     r"|price[_-]{1,2}(?:old|was))(?:$|[\s_-])",
     re.IGNORECASE,
 )
-_ADVERT_LABEL = re.compile(r"(?:ad|advert|advertisement|sponsored|promoted|anzeige)(?:$| ?[:·|–—] | - | by )", re.I)
+_ADVERT = r"(?:ads?|adverts?|advertisements?|(?:sponsored|promoted)(?: (?:links?|content|posts?))?|anzeige|werbung)"
+_ADVERT_LABEL = re.compile(rf"{_ADVERT}(?:$| ?[:·|–—] | - | by )|[(\[]{_ADVERT}[)\]]", re.IGNORECASE)
+_ADVERT_TAG = re.compile(rf"[(\[]{_ADVERT}[)\]]\s*$", re.IGNORECASE)
 _MARKED_ADVERTS = ".//a[contains(@rel, 'sponsored')] | .//*[@data-ad or @data-ad-slot or @data-ad-unit]"
+_AD_SERVER = re.compile(
+    r"(?:https?:)?//(?:ad(?:s|server|click)?\.|[\w.-]{0,60}(?:doubleclick|googleadservices|amazon-adsystem|adnxs)\.)"
+)
+_CLOCK = re.compile(r"(?:^|[\s_-])(?:clock|(?:current|local|server)[_-]time)(?:$|[\s_-])", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"\d[:.h]\d\d|\d ?(?:[ap]m\b|o.clock)", re.IGNORECASE)
+_LONGEST_CLOCK = 60
 _LONGEST_ADVERT = 300
 _HOURS = re.compile(r"\d ?(?:[ap]m)? ?(?:[-–]|to) ?\d{1,2}(?::\d\d| ?[ap]m)", re.IGNORECASE)
 
@@ -128,8 +136,8 @@ def _content(body: HtmlElement) -> HtmlElement:
     holds_the_page = {ancestor for heart in content.iter("h1", "main") for ancestor in (heart, *heart.iterancestors())}
     named = [
         element
-        for element in content.xpath(".//*[@class or @id or @role]")
-        if _BESIDE_THE_POINT.search(_names(element)) and element not in holds_the_page
+        for element in content.xpath(".//*[@class or @id or @role or @data-testid or @aria-label or @href]")
+        if _is_named_as_noise(element) and element not in holds_the_page
     ]
     idle = content.xpath(".//button[@disabled][not(contains(translate(., 'OUT', 'out'), 'out'))]")
     # A small business keeps its opening hours in the footer.
@@ -143,7 +151,20 @@ def _names(element: HtmlElement) -> str:
     return re.sub("(?<=[a-z])(?=[A-Z])", "-", " ".join(element.get(name, "") for name in ("class", "id", "role")))
 
 
+def _is_named_as_noise(element: HtmlElement) -> bool:
+    if _CLOCK.search(names := _names(element)):  # A shop may sell clocks.
+        text = one_line(element.text_content())
+        return len(text) <= _LONGEST_CLOCK and bool(_TIME_OF_DAY.search(text)) and not PRICE.search(text)
+    return bool(
+        _BESIDE_THE_POINT.search(f"{names} {element.get('data-testid', '')}")
+        or _ADVERT_LABEL.match(element.get("aria-label", ""))
+        or _AD_SERVER.match(element.get("href", ""))
+    )
+
+
 def _is_labelled_advert(block: HtmlElement) -> bool:
+    if not len(block) and len(block.text or "") <= _LONGEST_ADVERT and _ADVERT_TAG.search(block.text or ""):
+        return True
     opening = next((text for text in block.itertext() if text.strip()), "")
     if not _ADVERT_LABEL.match(opening.strip()) or len(one_line(block.text_content())) > _LONGEST_ADVERT:
         return False

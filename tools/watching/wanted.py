@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from core.errors import InputError
 from tools.watching.prices import CURRENCY, NUMBER, amount_of
 
 _ANYTHING = re.compile(r"(?:any |a |for )?(?:changes?|updates?|anything|content|news)?", re.IGNORECASE)
@@ -18,6 +19,9 @@ _LIMIT = re.compile(
     rf"(?:{_THE_PRICE} ?)?(?:{_MOVES} )?(?:(?P<below>below|under|less than|cheaper than|<)|above|over|more than|>) ?"
     rf"(?:{CURRENCY} ?)?(?P<limit>{NUMBER}) ?(?:{CURRENCY}|dollars?|euros?|pounds?|bucks)?",
     re.IGNORECASE,
+)
+_LIKE_A_LIMIT = re.compile(
+    rf"(?:\b(?:below|under|above|over|less than|more than) |[<>]=? ?)(?:{CURRENCY} ?)?\d|^{CURRENCY} ?{NUMBER}$", re.I
 )
 _QUOTED = re.compile(r"(?:the (?:words?|phrase|text) )?[\"“'‘](.+)[\"”'’]", re.IGNORECASE)
 
@@ -35,6 +39,13 @@ class Wanted:
 
     def is_met_by(self, amount: Decimal) -> bool:
         return amount < self.limit if self.kind == "below" else amount > self.limit
+
+
+def checked_wish(typed: str) -> Wanted:
+    """A limit that can't be read must not become words that no page will ever say."""
+    if (wanted := wanted_in(typed)).kind == "words" and not _QUOTED.fullmatch(typed) and _LIKE_A_LIMIT.search(typed):
+        raise InputError("Give one limit, such as “below 1500”. To wait for those very words, put them in quotes.")
+    return wanted
 
 
 def wanted_in(typed: str) -> Wanted:

@@ -8,6 +8,7 @@ from core.evidence import library_address
 from core.markup import aside, escape
 from core.messages import Answer, Source
 from memory.schema.library import DocumentRow
+from nodes.history.wording import counted
 from tools.verbs import Outcome
 
 _LISTED = 20
@@ -36,10 +37,6 @@ def report(kept: Sequence[Kept], left_out: Sequence[tuple[str, str]]) -> Outcome
     ]
     data = {"documents": documents, "left_out": [{"name": name, "reason": why} for name, why in left_out]}
     return Outcome(answer=Answer(text="\n\n".join(filter(None, blocks)), sources=sources), data=data)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _one(kept: Kept) -> str:

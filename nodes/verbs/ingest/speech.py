@@ -17,9 +17,14 @@ _STORING = r"(?:add|put|save|read|import|ingest|store|keep|load|file)"
 _INTO_LIBRARY = re.compile(rf"{_STORING} (?:(.+?) )?{_LIBRARY}(?::? (.+))?", re.IGNORECASE)
 _INGEST = re.compile(r"(?:ingest|import|index|read in):? (.+)", re.IGNORECASE)
 _KEEP = re.compile(r"(keep|save|store|remember) (.+?)(?: for (?:later|me|reference))?", re.IGNORECASE)
-_INTRODUCED = re.compile(rf"(?:(?:this|the|my) )?(?:{_THING}|this|link|url|everything in):? (?:at |in )?(?=\S)", re.I)
+_READ_AND_KEEP = re.compile(r"read (.+?),? and (?:keep|remember|save) it(?: for later)?", re.IGNORECASE)
+_INTRODUCED = re.compile(
+    rf"(?:(?:this|the|my) )?(?:{_THING}|this|link|url|bookmarks|everything(?= in)):? (?:at |in |from )?(?=\S)", re.I
+)
+_LABELLED = re.compile(r"(.+?),? (?:(?:under |as )?#|(?:under|into|for|in) (?:the )?project #?)([^\W\d][\w-]*)", re.I)
+_ENDS_AS_A_FILE = re.compile(r"\S+|.*\.\w{2,8}")
 _SOURCE = re.compile(
-    r"(?:https?://|file:/|www\.)\S+|(?:~|\.{1,2})?/[^\s/].*|[\"“'].*[/.].*[\"”']|[\w.-]+/\S*"
+    r"(?:https?://|file:/|www\.)\S+|(?:~|\.{1,2})?/[^\s/].*|[\"“'].*[/.].*[\"”']|[\w.-]+/(?!(?-i:[A-Z]+)$)\S*"
     r"|\S+\.(?:pdf|docx?|html?|md|markdown|txt|[ct]sv|json|sqlite|png|jpe?g|webp|mp[34]|m4a|wav|ogg|flac|mov|mkv|webm)",
     re.IGNORECASE,
 )
@@ -31,17 +36,28 @@ def heard(text: str, situation: Situation) -> dict[str, str] | None:
     if len(text) > _MAX_CHARS or _GOES_ON.search(text):
         return None
     text = _PLEASE.sub("", " ".join(text.split()).rstrip(".!? "))
+    label = {}
+    if labelled := _LABELLED.fullmatch(text):
+        text, label = labelled[1], {"project": labelled[2]}
     if found := _INTO_LIBRARY.fullmatch(text):
         source = _named(found[2] or found[1] or "") or (not found[2] and _at_hand(found[1] or "this", situation))
     elif found := _INGEST.fullmatch(text):
-        # "import os/path" is somebody's code.
-        is_plain = text.lower().startswith("ingest") or BOOKMARKS.fullmatch(found[1]) or found[1][0] in "/~"
+        is_plain = text.lower().startswith("ingest") or _is_a_document(found[1])
         source = is_plain and (_named(found[1]) or _at_hand(found[1], situation))
+    elif found := _READ_AND_KEEP.fullmatch(text):
+        source = _named(found[1])
     elif found := _KEEP.fullmatch(text):
         source = bool(situation.carriers and ATTACHED.fullmatch(found[2])) and "attachment"
     else:
         return None
-    return {"source": source} if source else None
+    return {"source": source} | label if source else None
+
+
+def _is_a_document(words: str) -> bool:
+    """What is "imported" may also be somebody's code, or a list of feeds to watch."""
+    if not (source := _named(words)) or source.lower().endswith(".opml"):
+        return False
+    return source == "bookmarks" or (source[0] in "/~" and bool(_ENDS_AS_A_FILE.fullmatch(source)))
 
 
 def _named(words: str) -> str | None:

@@ -16,7 +16,7 @@ from nodes.verbs.monitor.wording import awaited
 from nodes.verbs.verb import Arguments, Request, Verb, at_most
 from tools.verbs import Action
 from tools.watching.lockfiles import format_of
-from tools.watching.wanted import wanted_in
+from tools.watching.wanted import checked_wish
 from tools.web.guard import checked_url
 
 _ALIASES = {
@@ -51,7 +51,7 @@ async def _prepare(request: Request, given: MonitorArguments) -> Action:
     if action == "remove" and not given.scope:
         raise InputError("Say which watch to stop: its number, what it watches, or all. /watch lists them.")
     if not rows:
-        raise InputError("There is no such watch yet. To set one, give /watch, or `scope`, the thing to watch.")
+        raise InputError("There is no such watch yet. To set one, name the thing: /watch https://…")
     rows = subjects.meant_by(given.scope or "all", rows)
     reaches = (given.scope,) * bool(given.scope)
     if action == "remove":
@@ -67,7 +67,7 @@ def _addition(request: Request, given: MonitorArguments) -> Action:
     target = given.target or subjects.target_of(scope)
     if target == "packages" and format_of(scope):
         target = "cves"
-    look_for = str(wanted_in(given.look_for))
+    look_for = str(checked_wish(given.look_for))
     if look_for and target != "page":
         if request.caller.chooser == "owner":
             raise InputError(

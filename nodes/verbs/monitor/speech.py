@@ -14,11 +14,16 @@ _IT = "\ufffc"
 """Stands for the thing in a sentence."""
 _THING = (
     rf"(?:(?:the|this|that|my|these) )?(?:(?:rss|atom|github|product|web) )?"
-    rf"(?:(?:page|site|website|link|blog|feeds?|repo|repository|package|lock ?file|product|item):? )?(?:(?:at|in|of|from) )?"
+    rf"(?:(?:page|site|website|link|blog|feeds?|repo|repository|package|lock ?file|product|item|subscriptions):? )?"
+    r"(?:(?:at|in|of|from) )?"
     rf"{_IT}(?: on github)?"
 )
-_WATCH = r"(?:(?:start |keep )?(?:watch|monitor|track)(?:ing)?|keep (?:an eye|tabs) on|subscribe(?: me)? to)"
-_TELL = r"(?:(?:tell|notify|alert|ping|message|text|warn) me|let me know)"
+_WATCH = (
+    r"(?:(?:start |keep )?(?:watch|monitor|track)(?:ing)?|keep (?:an eye|tabs) on|subscribe(?: me)? to"
+    r"|(?:set(?: up)?|add|put) a watch (?:on|for)|follow(?= .{0,20}\bfeed\b))"
+)
+_ALERT = r"(?:notify|alert|ping|warn) me"
+_TELL = rf"(?:{_ALERT}|(?:tell|message|text) me|let me know)"
 _WHEN = rf"{_TELL} (?:when(?:ever)?|once|as soon as|if)"
 _KINDS = {
     "cves": r"(?:vulnerabilit(?:y|ies)|cves?|security (?:issues|advisories))",
@@ -29,31 +34,45 @@ _NEW = rf"(?:an? |any |the )?(?:new )?(?:{'|'.join(f'(?P<{kind}>{words})' for ki
 _REQUESTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:{_WATCH}|{_WHEN}) the (?P<price>price) (?:of|on|at) {_THING}(?P<rest>.*)",
-        rf"(?:{_WATCH}(?: for)?|{_WHEN} there(?:'s| is| are)|{_TELL} (?:about|of)(?= (?:any )?new )) {_NEW} "
+        rf"(?:{_WATCH}|{_WHEN}) the (?P<price>price) (?:of|on|at) (?:this \w+:? )?{_THING}(?P<rest>.*)",
+        rf"(?:{_WATCH}(?: for)?|{_WHEN} there(?:'s| is| are)|(?:{_ALERT}|let me know) (?:about|of|to)) {_NEW} "
         rf"(?:of|on|in|from|at|for) {_THING}(?P<rest>)",
+        rf"{_WHEN} {_NEW} of {_THING} (?:is (?:out|released|published|available)|comes out)(?P<rest>)",
+        rf"{_ALERT} (?:about|of|to) (?P<rest>(?:any |price )?changes) (?:to|on|at) {_THING}",
+        rf"{_WHEN} (?P<rest>the price \w+(?: (?:below|under) \S+)?) (?:on|at) {_THING}",
+        rf"{_WHEN} (?:anything|something) changes (?:on|at) {_THING}(?P<rest>)",
+        rf"{_WHEN} (?P<goods>this|the [\w -]{{1,40}}) (?:at|on) {_IT}(?P<rest>.+)",
+        rf"{_WHEN} (?P<goods>this(?: \w+)??)(?P<rest> (?:is|comes|drops|goes) [^:]+):? {_IT}",
         rf"(?:{_WATCH}|{_WHEN}) {_THING}(?P<rest>.*)",
         rf"{_WHEN} (?P<rest>[\"“].+[\"”]) (?:appears|shows up) on {_THING}",
         rf"{_WATCH} this (?:page|link|site)(?P<rest>[^:]*):? {_IT}",
+        rf"(?:keep an eye on|monitor|track) this:? {_IT}(?P<rest>.*)",
+        rf"check {_THING}(?P<again>)(?P<rest>.*)",
         rf"import {_THING}(?P<opml>)(?P<rest>)",
     )
 ]
 _LEAD = re.compile(
     rf"(?:,? ?(?:and |to )?{_WHEN} (?:it|there)\b)?(?:,? ?(?:and |to )?{_WHEN}\b)?"
     r"(?: ?(?:for me|for|until|when|if)\b)?"
-    r"(?: ?it\b)?(?:'s| ?(?:is|are|comes|becomes|has|gets|publishes|posts|ships)\b)?",
+    r"(?: ?it\b)?(?:'s| ?(?:is|are|comes|becomes|has|gets|publishes|releases(?= a)|posts|ships)\b)?",
     re.IGNORECASE,
 )
 _THIS_PAGE = re.compile(r"\b(?:this|that) (?:page|link|site)\b", re.IGNORECASE)
 _SAYS = re.compile(r"(?:says|mentions|contains|shows|lists) (.+)", re.IGNORECASE)
-_PACE = re.compile(r"(?:^|,? )((?:every|each) (?:\S+ ){0,2}\S+|hourly|daily|weekly)$", re.IGNORECASE)
+_PACE = re.compile(
+    r"(?:^|,? )((?:every|each) (?:\S+ ){0,2}?[^\s,]+|(?:once|twice) an? \w+|hourly|daily|weekly)"
+    r"(?=$|,? (?:and|for|when|if|until|below|under|above|over|price|in stock)\b[^\"“”]*(?:[\"“].*[\"”])?$)",
+    re.IGNORECASE,
+)
 _STOP = re.compile(
-    r"(?:(?:stop|quit) (?:watching|monitoring|tracking)|unwatch|(?:cancel|remove|delete|stop|drop)(?= watch #?\d)) (.+)",
+    r"(?:(?:stop|quit) (?:watching|monitoring|tracking)|unwatch"
+    r"|(?:cancel|remove|delete|stop|drop)(?= watch #?\d)) (.+)",
     re.IGNORECASE,
 )
 _A_WATCH = re.compile(r"everything|watch #?\d+|the .{1,80} (?:page|feed|repo|package|releases|price)", re.IGNORECASE)
 _LIST = re.compile(
-    r"what(?: pages| feeds)? are you (?:watching|monitoring)(?: for me)?|(?:list|show)(?: me)?(?: all)? my watches",
+    r"what(?: pages| feeds)? are you (?:watching|monitoring)(?: for me)?|(?:list|show)(?: me)?(?: all)? my watches"
+    r"|(?:what|which) watches (?:do i have|are (?:there|set))",
     re.IGNORECASE,
 )
 _NAMED = re.compile(
@@ -70,6 +89,8 @@ def typed_request(text: str) -> dict[str, object]:
     first = next(iter(text.split()), "")
     if package_in(text):
         scope, rest = text, ""
+    elif not urls_in(first) and (spoken := heard(f"watch {text}")) and not _FILE.match(text):
+        return arguments | spoken
     elif not urls_in(first) and (file := _FILE.match(text)):
         scope, rest = file[1] or file[2], text[file.end() :]
     elif not urls_in(first) and target_of(first) in ("packages", "cves"):
@@ -94,7 +115,7 @@ def heard(text: str, links: Sequence[str] = ()) -> dict[str, object] | None:
         if scope and re.fullmatch(f"(?:the price of )?{_THING}", sentence, re.IGNORECASE):
             return {"action": "remove", "scope": scope}
         return {"action": "remove", "scope": stop[1]} if _A_WATCH.fullmatch(stop[1]) else None
-    if not re.match(f"{_WATCH}|{_TELL}|import ", text, re.IGNORECASE):
+    if not re.match(f"{_WATCH}|{_TELL}|import |check ", text, re.IGNORECASE):
         return None
     text, arguments = _without_pace(text)
     scope, sentence = _thing_in(text)
@@ -102,6 +123,8 @@ def heard(text: str, links: Sequence[str] = ()) -> dict[str, object] | None:
         return None
     parts = found.groupdict()
     if (wish := _wish(parts["rest"], scope)) is None or not _is_meant(sentence, scope, parts):
+        return None
+    if ("goods" in parts and not wish.get("look_for")) or ("again" in parts and not (arguments and parts["rest"])):
         return None
     if parts.get("price") and not wish.get("look_for"):
         wish["look_for"] = "price"
@@ -115,13 +138,15 @@ def _is_meant(sentence: str, scope: str, parts: dict[str, str | None]) -> bool:
     if "opml" in parts:
         return scope.lower().endswith(".opml")
     if re.match(
-        rf"(?i)tell me if .*{_IT} (?:is|has|says|mentions|contains|shows|lists) (?!back |a new |new )", sentence
+        rf"(?i)tell me if (?:.*{_IT}|this(?: \w+)?) (?:is|has|says|mentions|contains|shows|lists) (?!back|(?:a )?new )",
+        sentence,
     ):
         return False
-    if re.match(rf"(?i){_WHEN} .*{_IT}$", sentence) and not parts["rest"] and not any(map(parts.get, _KINDS)):
-        return False
+    if re.fullmatch(rf"(?i){_WHEN} (?:the price \w+ )?{_THING}(?: is)?|track (?:my|the) package .*", sentence):
+        return sentence.lower().startswith("track") and target_of(scope) == "packages"
     if target_of(scope) == "github" and not urls_in(scope):
-        return bool(re.search(r"(?i)release|version|\btags?\b|github|\brepo", sentence))
+        about = r"github|\brepo" if scope.isupper() else r"release|version|\btags?\b|github|\brepo"
+        return bool(re.search(about, sentence, re.IGNORECASE))
     return not re.match(r"https?://(?:\w+\.)?(?:youtube\.com/watch|youtu\.be/|vimeo\.com/\d)", scope)
 
 
@@ -140,7 +165,7 @@ def _thing_in(text: str) -> tuple[str, str]:
 
 def _without_pace(text: str) -> tuple[str, dict[str, object]]:
     if (found := _PACE.search(text)) and pace_of(found[1]):
-        return text[: found.start()], {"every": found[1]}
+        return text[: found.start()] + text[found.end() :], {"every": found[1]}
     return text, {}
 
 

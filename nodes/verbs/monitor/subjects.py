@@ -1,5 +1,6 @@
 """What is to be watched, and how often, from the way it was typed."""
 
+import os
 import re
 from datetime import timedelta
 from pathlib import Path
@@ -65,8 +66,8 @@ def package_named(scope: str) -> str:
 
 def lock_file(files: FileGuard, scope: str) -> Path:
     """A folder stands for the lock file in it. A link keeps its name, which tells the format."""
-    if (path := files.readable(scope)).is_dir():
-        names = [name for name in lockfiles.NAMES if (path / name).is_file()]
+    if os.path.isdir(path := files.readable(scope)):  # noqa: PTH112 (it never raises)
+        names = [name for name in lockfiles.NAMES if os.path.isfile(path / name)]  # noqa: PTH113
         if len(names) != 1:
             cure = f"Name one of {', '.join(names or lockfiles.NAMES)}."
             raise InputError(f"{path} has {'several lock files' if names else 'no lock file'}. {cure}")
@@ -81,6 +82,8 @@ def lock_file(files: FileGuard, scope: str) -> Path:
 def pace_of(typed: str) -> float | None:
     """In seconds."""
     text = typed.lower().removeprefix("every ").strip()
+    if often := re.fullmatch(r"(once|twice) an? (hour|day|week|month)", text):
+        return {"hour": 3600, **_SECONDS}[often[2]] / (2 if often[1] == "twice" else 1)
     said = read_timing(f"every {text}") or read_timing(text)
     return _SECONDS[said.every] * (said.count or 1) if said and said.every and not said.weekdays else None
 

@@ -78,7 +78,7 @@ async def test_a_limit_a_restock_and_words_each_speak_at_their_moment(modelless)
 
     assert "3 unchanged" in await penny.say("/watch check")
     assert "no watch 9" in await penny.say("/unwatch 1, 9")
-    assert "stopped watching Copper kettle" in await penny.say("/unwatch 2")
+    assert "stopped watching Copper kettle" in await penny.say("/watch stop 2")
     assert [each["number"] for each in (await penny.do("monitor", action="list"))["data"]["watches"]] == [1, 3]
     await penny.say(f"stop watching {shop.url}")
     assert "watching nothing" in await penny.say("/watch")
@@ -256,6 +256,8 @@ async def test_bad_input_sets_no_watch(modelless, tmp_path):
             (422, {"target": "github", "scope": "../.."}),
             (422, {"scope": modelless.site.url, "every": "5 seconds"}),
             (422, {"action": "remove"}),
+            (422, {"scope": f"/{'long' * 80}"}),
+            (422, {"scope": modelless.site.url, "look_for": "below 1.5k"}),
         ):
             assert (await modelless.call("monitor", **arguments)).status_code == status, arguments
         assert not unlisted.requests

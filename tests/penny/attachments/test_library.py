@@ -43,6 +43,9 @@ async def test_with_no_model_she_quotes_the_page_and_leaves_other_questions_alon
     assert titles(await modelless.ask("and the deposit?")) == ["lease.pdf, page 2"]
     assert titles(await modelless.ask("what pressure does the X200 boiler need?")) == ["manual.docx, Filling"]
     assert "Quillfeather" in await modelless.say("summarise lease.pdf")
+    assert titles(await modelless.ask("what does page 3 say?")) == ["lease.pdf, page 3"]
+    assert titles(await modelless.ask("what is on page 2 of lease.pdf?")) == ["lease.pdf, page 2"]
+    assert "1.5 bar" in await modelless.say("summarise manual.docx")
     assert NOTICE not in await modelless.say("what is my blood pressure?") and not modelless.sent_out
 
     for asked in ("what pressure does the Z9 boiler need?", "what is a deposit?", "how long is the Jurassic period?"):
@@ -86,6 +89,7 @@ async def test_in_a_folder_a_bad_file_costs_only_itself_and_only_changes_are_rea
     (tmp_path / "outside.txt").write_text("Not named.")
     (folder / "gate.txt").write_text("The gate code is 4711.")
     (folder / "scan.pdf").write_bytes(pdf([]))
+    (folder / "zeros.docx").write_bytes(bytes(3000))
     (folder / ".env").write_text("KEY=1")
     (folder / "loop").symlink_to(folder.parent)
     (folder / "out.txt").symlink_to(tmp_path / "outside.txt")
@@ -97,9 +101,9 @@ async def test_in_a_folder_a_bad_file_costs_only_itself_and_only_changes_are_rea
 
     first = await world.do("ingest", source=str(folder.parent), project="#Home")
     assert {each["name"] for each in first["data"]["left_out"]} == {
-        f"deep/{name}" for name in ("scan.pdf", ".env", "out.txt", "pipe")
+        f"deep/{name}" for name in ("scan.pdf", "zeros.docx", ".env", "out.txt", "pipe")
     }
-    assert "2 added" in first["text"] and "probably a scan" in first["text"]
+    assert "2 added" in first["text"] and "probably a scan" in first["text"] and "It is damaged" in first["text"]
     (folder / "gate.txt").write_text("The gate code is 9000.")
     assert "1 unchanged, 1 updated" in await world.say(f"add {folder.parent} to your library")
     assert len(world.model.chats) == 1
@@ -171,10 +175,14 @@ def test_only_plain_requests_are_heard():
         "add https://a.example/x to your library": "https://a.example/x",
         "save this to my library: https://a.example/x": "https://a.example/x",
         "import my bookmarks": "bookmarks",
+        "import the bookmarks from ~/marks.html": "~/marks.html",
+        "read ~/lease.pdf and remember it": "~/lease.pdf",
     }.items():
         assert heard(text, nothing) == {"source": source}
     assert heard("keep this document for later", file) == {"source": "attachment"}
-    assert heard("keep this", nothing) is None
+    assert heard("add ~/a.pdf to your library under #home", nothing) == {"source": "~/a.pdf", "project": "home"}
+    for text in ("keep this", "import ~/feeds.opml", "index /api/users is slow, why?", "add AC/DC to my library"):
+        assert heard(text, nothing) is None
     for text in ("keep this short", "keep it up", "add Dune to my library", "import numpy", "ingest more fibre"):
         assert heard(text, file) is None
 
@@ -189,7 +197,9 @@ def test_penny_ingest_transcribes_a_video_from_the_shells_folder(whisper, tmp_pa
     def penny(*arguments):
         environment = os.environ | {"WHISPER_MODEL": str(whisper), "LLM_API_URL": "none"}
         command = [sys.executable, "-m", "penny", *arguments]
-        return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     assert "Added “talk.mp4”" in penny("ingest", "talk.mp4")
     assert "talk.mp4, at 0:00: " in penny("recall", "move the car")

@@ -51,6 +51,7 @@ def test_what_moves_by_itself_is_no_news(old, new):
     [
         ("Open 9:00–17:00", "Open 9:00–16:00"),
         ("Doors open 19:00", "Doors open 20:00"),
+        ("Ferry 10:00", "Ferry 10:30"),
         ("The concert is on 12 September", "The concert is on 19 September"),
         ("$249, updated 3 minutes ago", "$199, updated 5 minutes ago"),
         ("$249", "$199"),
@@ -61,6 +62,35 @@ def test_what_moves_by_itself_is_no_news(old, new):
 )
 def test_what_somebody_changed_is_news(old, new):
     assert is_news(old, new)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_a_clock"),
+    [
+        ("{:%Y-%m-%dT%H:%M:%S}+00:00", True),
+        ("{:%B %d, %Y at %I:%M %p} EDT", True),
+        ("{:%Y/%m/%d %H:%M}", True),
+        ("Stand: {:%d.%m.%Y, %H:%M} Uhr", True),
+        ("Welcome, guest | {:%A %Hh%M} | Help", True),
+        ("Delhi {0:%H:%M}, Colombo {0:%I:%M %p}", True),
+        ("Doors open {:%H:%M}", False),
+        ("London {0:%H:%M}, gold ${0:%H}", False),
+    ],
+)
+def test_a_time_that_keeps_step_with_the_clock_is_one(line, is_a_clock):
+    later, zone = THEN + timedelta(hours=15, minutes=13), timedelta(hours=5, minutes=29)
+    old, new = ([Line("p", line.format(time + zone))] for time in (THEN, later))
+    assert any(difference(old, THEN, new, later)) != is_a_clock
+
+
+def test_adverts_and_clocks_are_known_by_their_marks():
+    page = snapshot(
+        """<a href="https://ad.doubleclick.net/c?1">Hats</a><section aria-label="Advertisement">Socks</section>
+        <div><h4>Sponsored links</h4><p>Lamps</p></div><div data-testid="ad-banner">Tyres</div>
+        <div class="werbung">Brot</div><p>Ferries (sponsored)</p><p>[Ad] Pensions</p><time id="clock">Monday 9.15</time>
+        <p class="wall-clock">Oak, $19.50</p><a href="https://adsmith.test/">Our maker</a>"""
+    )
+    assert [line.text for line in page.lines] == ["Kettle", "Oak, $19.50", "Our maker"]
 
 
 def test_an_unknown_counter_is_learnt_but_a_price_never_is():
