@@ -1,11 +1,13 @@
 """Forgetting, from the request to the last byte. The request passes no inbox, and is stored nowhere."""
 
 import asyncio
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
 from typing import Protocol
 
 from pydantic import BaseModel
@@ -16,7 +18,7 @@ from core.markup import escape
 from core.messages import Answer, Time, checked_text
 from core.text import shorten
 from memory.checkpoints import Checkpoints
-from memory.forgetting import Doomed, Eraser, Needle, Phrases, Sought
+from memory.forgetting import Doomed, Eraser, Files, Needle, Phrases, Sought, files_for
 from memory.schema import (
     DomainRow,
     FactRow,
@@ -28,6 +30,11 @@ from memory.schema import (
     ScheduleRow,
     ThoughtRow,
 )
+from memory.schema.audit import AuditRow
+from memory.schema.digest import DigestRow
+from memory.schema.journal import JournalRow
+from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.watches import WatchRow
 from memory.shelves import Learned, Shelves
 from nodes.services import Services
 from penny.home import SNAPSHOTS
@@ -35,6 +42,7 @@ from tools.web import normalise, urls_in
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 _SHOWN = 8
+_FILES_NAMED = 100
 _KINDS: dict[type[Row], str] = {
     MessageRow: "Messages",
     FactRow: "Facts and decisions",
@@ -42,9 +50,16 @@ _KINDS: dict[type[Row], str] = {
     KnowledgeRow: "Page summaries",
     ThoughtRow: "Thoughts",
     ScheduleRow: "Schedules and reminders",
+    JournalRow: "Journal entries",
+    DocumentRow: "Documents in the library",
+    PassageRow: "Passages of documents",
+    WatchRow: "Watches",
+    DigestRow: "Notices that wait for the digest",
+    AuditRow: "Entries in the audit log",
     DomainRow: "Allowed and blocked sites",
     ProfileRow: "Your profile",
 }
+_LEFT = "Files that are yours to delete, which I leave"
 _NOTHING = "Nothing that I keep matches that."
 _ERASED = "Erased, with all that was derived from it. Backups and exports that you made earlier still hold it."
 _YES = re.compile(r"(?:^|\s)(?:--|—)yes(?:\s|$)")
@@ -65,7 +80,7 @@ class Group(BaseModel):
 
 
 class Loss(BaseModel):
-    """All that goes, kind by kind."""
+    """All that goes, kind by kind, and last the owner's files, which stay."""
 
     groups: list[Group]
 
@@ -104,10 +119,12 @@ class Forgetter:
     async def forget(self, text: str, *, erase: bool) -> Forgotten:
         loss = await self._forget(Needle(checked_text(text)), {}, erase=erase)
         zone = (await self._services.now()).tzinfo
+        count = sum(group.count for group in loss.groups if group.title != _LEFT)
+        left = [_listed(group, zone) for group in loss.groups if group.title == _LEFT]
         return Forgotten(
-            count=sum(group.count for group in loss.groups),
+            count=count,
             text="\n\n".join(_listed(group, zone) for group in loss.groups) or _NOTHING,
-            outcome=(_ERASED if loss.groups else _NOTHING) if erase else None,
+            outcome="\n\n".join([_ERASED if count else _NOTHING, *left]) if erase else None,
         )
 
     async def forget_learned(self, row: Learned, *, erase: bool) -> Loss:
@@ -142,7 +159,8 @@ class Forgetter:
     async def _forget(self, needle: Sought, named: _Named, *, erase: bool) -> Loss:
         if erase:
             return await asyncio.shield(self._erase(needle, named))
-        return await self._loss(await self._eraser.find(needle, named), needle)
+        doomed = await self._eraser.find(needle, named)
+        return await self._loss(doomed, await self._files(doomed, needle), needle)
 
     async def _erase(self, needle: Sought, named: _Named) -> Loss:
         # Whatever is under way may have the text in hand. It is stopped, and starts over without it.
@@ -151,7 +169,9 @@ class Forgetter:
                 await pauses.enter_async_context(worker.paused())
             async with self._services.indexes.purging():
                 doomed = await self._eraser.find(needle, named)
-                loss = await self._loss(doomed, needle)
+                # The files go first, since only the rows lead to them.
+                files = await asyncio.to_thread((await self._files(doomed, needle)).erase)
+                loss = await self._loss(doomed, files, needle)
                 if doomed:
                     await self._eraser.erase(doomed)
             # Even with no match: an earlier request may have been cut short after its rows were gone.
@@ -163,18 +183,31 @@ class Forgetter:
             await self._services.memory.database.scour()
         return loss
 
-    async def _loss(self, doomed: Doomed, needle: Sought) -> Loss:
+    async def _files(self, doomed: Doomed, needle: Sought) -> Files:
+        return await asyncio.to_thread(files_for, doomed.files, self._services.files.workspace, needle)
+
+    async def _loss(self, doomed: Doomed, files: Files, needle: Sought) -> Loss:
         groups = []
-        for table, title in _KINDS.items():
-            if count := len(doomed.rows[table]):
-                newest = await self._eraser.shown(table, doomed, _SHOWN)
+        kinds = [(title, table, doomed.rows[table]) for table, title in _KINDS.items()]
+        for title, table, ids in [*kinds, ("What a watch last saw; the watch stays", WatchRow, doomed.sightings)]:
+            if count := len(ids):
+                newest = await self._eraser.shown(table, ids, _SHOWN)
                 examples = [Example(time=time, text=shorten(" ".join(text.split()), 140)) for time, text in newest]
                 groups.append(Group(title=title, count=count, examples=examples))
+        if files.hers:
+            groups.append(_named("Files that I made to send you", files.hers[:_SHOWN], len(files.hers)))
         if records := sum(len(rows) for table, rows in doomed.rows.items() if table not in _KINDS):
             groups.append(Group(title="Entries in the run log and the ledger", count=records))
         if in_test := await self._sandbox.matches(needle) if self._sandbox else 0:
             groups.append(Group(title="Entries in test mode, whose whole memory goes", count=in_test))
+        if files.owners:
+            groups.append(_named(_LEFT, files.owners[:_FILES_NAMED], len(files.owners)))
         return Loss(groups=groups)
+
+
+def _named(title: str, paths: Sequence[Path], count: int) -> Group:
+    names = [os.fsencode(path).decode(errors="replace") for path in paths]
+    return Group(title=title, count=count, examples=[Example(time=None, text=name) for name in names])
 
 
 def _listed(group: Group, zone: tzinfo | None) -> str:
@@ -183,7 +216,7 @@ def _listed(group: Group, zone: tzinfo | None) -> str:
     lines = [
         f"- {f'{each.time.astimezone(zone):%d %b %Y}: ' if each.time else ''}{each.text}" for each in group.examples
     ]
-    more = [f"- and {group.count - _SHOWN:,} more"] * (group.count > _SHOWN)
+    more = [f"- and {group.count - len(lines):,} more"] * (group.count > len(lines))
     return "\n".join([f"{group.title} ({group.count:,}):", *lines, *more])
 
 

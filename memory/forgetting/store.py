@@ -1,8 +1,7 @@
 """The rows that match, the rows that were derived from them, and their deletion."""
 
-import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +9,8 @@ from sqlalchemy import ColumnElement, Select, SQLColumnExpression, delete, func,
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
+from memory.forgetting import verbs
+from memory.forgetting.doomed import LAST_SEEN, SEARCHED, Doomed, among
 from memory.forgetting.needle import Sought
 from memory.images import drop_unused
 from memory.schema import (
@@ -32,40 +33,20 @@ from memory.schema import (
     SeedingRow,
     ThoughtRow,
 )
-from memory.schema.thoughts import ImageRow
+from memory.schema.audit import AuditRow
+from memory.schema.digest import DigestRow
+from memory.schema.journal import JournalRow
+from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.watches import WatchRow
 
 _BATCH = 500
 _CLEARED = "Cleared, in case it held something that was later forgotten."
 _ROWID: ColumnElement[int] = literal_column("rowid")
-
-SEARCHED: dict[type[Row], tuple[str, ...]] = {
-    MessageRow: ("text", "sources", "speaker", "imported_id"),
-    FactRow: ("text", "subject", "reason", "quote", "project"),
-    PreferenceRow: ("topic",),
-    KnowledgeRow: ("summary", "title", "url"),
-    ThoughtRow: ("text", "title", "sources", "image", "seed", "reflection", "withdrawn"),
-    ScheduleRow: ("task",),
-    AttachmentRow: ("name", "reference"),
-    ProfileRow: ("name", "location"),
-    DomainRow: ("domain",),
-    PageRow: ("text", "structured", "title", "url", "image"),
-    ImageRow: ("url",),
-    RunRow: ("trace",),
-    ModelCallRow: ("messages", "response", "thinking", "error"),
-    LedgerRow: ("sent", "host"),
-}
-"""Every table that holds words, with the columns that do. A test makes sure that no table is missing."""
-_DELETED = (DomainRow, ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow)
-
-
-@dataclass
-class Doomed:
-    """By table, the rowids that are to go."""
-
-    rows: dict[type[Row], set[int]] = field(default_factory=lambda: {table: set() for table in SEARCHED})
-
-    def __len__(self) -> int:
-        return sum(map(len, self.rows.values()))
+_FIELD_NAME = re.compile("[a-z0-9_]*")
+_DELETED = (
+    AuditRow, DigestRow, JournalRow, PassageRow, DocumentRow, WatchRow,
+    DomainRow, ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow,
+)  # fmt: skip
 
 
 class Eraser(Store):
@@ -75,75 +56,83 @@ class Eraser(Store):
         The `named` rows go whether they match or not.
         """
         doomed = Doomed()
-        for table in SEARCHED:
-            doomed.rows[table] |= (named or {}).get(table, set())
-            after: int | None = 0
-            while after is not None:
-                after = await self._scan(table, needle, after, doomed.rows[table])
+        for table, columns in SEARCHED.items():
+            doomed.rows[table] = await self._matches(table, columns, needle) | (named or {}).get(table, set())
+        doomed.sightings = await self._matches(WatchRow, LAST_SEEN, needle)
         await self._add_derived(doomed)
         return doomed
 
     @transaction
-    def shown(
-        self, session: Session, table: type[Row], doomed: Doomed, limit: int
-    ) -> list[tuple[datetime | None, str]]:
-        """The time and text of the newest of a table's doomed rows."""
-        rows = session.scalars(
-            select(table).where(_among(_ROWID, doomed.rows[table])).order_by(_ROWID.desc()).limit(limit)
-        )
-        return [(getattr(row, "time", None), getattr(row, SEARCHED[table][0]) or "") for row in rows]
+    def shown(self, session: Session, table: type[Row], ids: set[int], limit: int) -> list[tuple[datetime | None, str]]:
+        """The time and text of the newest of these rows."""
+        rows = session.scalars(select(table).where(among(_ROWID, ids)).order_by(_ROWID.desc()).limit(limit))
+        return [(getattr(row, "time", None), _gist(row)) for row in rows]
 
     @transaction
     def erase(self, session: Session, doomed: Doomed) -> None:
         messages = doomed.rows[MessageRow]
-        runs = union(*_research(doomed), select(MessageRow.run_id).where(_among(MessageRow.id, messages)))
+        turns = select(MessageRow.run_id).where(among(MessageRow.id, messages))
+        runs = union(*_research(doomed), verbs.direct_calls(doomed), turns)
         session.execute(delete(LedgerRow).where(LedgerRow.run_id.in_(runs)))
         session.execute(delete(RunRow).where(RunRow.id.in_(runs)))
         lost = select(func.count()).where(
-            MentionRow.preference_id == PreferenceRow.id, _among(MentionRow.message_id, messages)
+            MentionRow.preference_id == PreferenceRow.id, among(MentionRow.message_id, messages)
         )
         fewer = func.max(PreferenceRow.mentions - lost.scalar_subquery(), 1)
         session.execute(update(PreferenceRow).where(lost.scalar_subquery() > 0).values(mentions=fewer))
 
         # Any prompt may have held the text, whole, cut short or reworded, and so may any copy that a run took.
         session.execute(update(ModelCallRow).values(messages=[], response="", thinking="", error=""))
-        # The same goes for the replies to commands, which list what she knows.
-        session.execute(update(MessageRow).filter_by(kind="command", role="assistant").values(text=_CLEARED))
-        session.execute(delete(PageRow).where(PageRow.kind.in_(["message", "summary"])))
-        session.execute(update(RunRow).where(_among(_ROWID, doomed.rows[RunRow])).values(trace={}))
+        # The same goes for the replies that list what she knows.
+        lists = (MessageRow.kind == "command") | verbs.is_listing()
+        session.execute(update(MessageRow).filter_by(role="assistant").where(lists).values(text=_CLEARED, sources=[]))
+        session.execute(delete(PageRow).where(PageRow.kind.in_(["message", "summary", "library"])))
+        session.execute(update(RunRow).where(among(_ROWID, doomed.rows[RunRow])).values(trace={}))
         if doomed.rows[ProfileRow]:
             session.execute(update(ProfileRow).values(name=None, location=None, zone=None))
+        unseen = {"summary": "", "state": None, "error": "", "checked": None}
+        session.execute(update(WatchRow).where(among(WatchRow.id, doomed.sightings)).values(unseen))
         for table in _DELETED:
-            session.execute(delete(table).where(_among(_ROWID, doomed.rows[table])))
+            session.execute(delete(table).where(among(_ROWID, doomed.rows[table])))
         drop_unused(session)
 
+    async def _matches(self, table: type[Row], names: Sequence[str], needle: Sought) -> set[int]:
+        found: set[int] = set()
+        after: int | None = 0
+        while after is not None:
+            after = await self._scan(table, names, needle, after, found)
+        return found
+
     @transaction
-    def _scan(self, session: Session, table: type[Row], needle: Sought, after: int, found: set[int]) -> int | None:
-        columns = [getattr(table, name) for name in SEARCHED[table]]
-        size = _BATCH // 25 if table in (PageRow, ModelCallRow) else _BATCH
+    def _scan(
+        self, session: Session, table: type[Row], names: Sequence[str], needle: Sought, after: int, found: set[int]
+    ) -> int | None:
+        columns = [getattr(table, name) for name in names]
+        size = _BATCH // 25 if table in (PageRow, ModelCallRow, WatchRow) else _BATCH
         rows = session.execute(select(_ROWID, *columns).where(after < _ROWID).order_by(_ROWID).limit(size)).all()
         found.update(rowid for rowid, *values in rows if needle.is_in("\n".join(_strings(values))))
         return rows[-1][0] if rows else None
 
     @transaction
     def _add_derived(self, session: Session, doomed: Doomed) -> None:
-        def where(wanted: SQLColumnExpression[int], key: SQLColumnExpression[Any], among: set[int]) -> set[int]:
-            return set(session.scalars(select(wanted).where(_among(key, among))))
+        def where(wanted: SQLColumnExpression[int], key: SQLColumnExpression[Any], ids: set[int]) -> set[int]:
+            return set(session.scalars(select(wanted).where(among(key, ids))))
 
         messages = doomed.rows[MessageRow]
+        messages |= verbs.dictated_in(session, doomed)
         messages |= where(AttachmentRow.message_id, AttachmentRow.id, doomed.rows[AttachmentRow])
         sent = select(RunRow.message_id).join(PageRow).filter_by(origin="document")
-        messages |= set(filter(None, session.scalars(sent.where(_among(PageRow.id, doomed.rows[PageRow])))))
+        messages |= set(filter(None, session.scalars(sent.where(among(PageRow.id, doomed.rows[PageRow])))))
         messages |= where(MessageRow.id, MessageRow.reply_to, messages)
         # JSON Lines do not say what a reply answers, but it follows its question.
-        after = _among(MessageRow.id, {message_id + 1 for message_id in messages})
+        after = among(MessageRow.id, {message_id + 1 for message_id in messages})
         unlinked = select(MessageRow.id).filter_by(kind="imported", role="assistant", reply_to=None)
         messages |= set(session.scalars(unlinked.where(after)))
         messages |= where(CitationRow.reply_id, CitationRow.message_id, messages)
         doomed.rows[FactRow] |= where(FactRow.id, FactRow.message_id, messages)
         doomed.rows[KnowledgeRow] |= where(ReadingRow.knowledge_id, ReadingRow.message_id, messages)
         # A preference stays if another message shows it too.
-        elsewhere = session.scalars(select(MentionRow.preference_id).where(~_among(MentionRow.message_id, messages)))
+        elsewhere = session.scalars(select(MentionRow.preference_id).where(~among(MentionRow.message_id, messages)))
         doomed.rows[PreferenceRow] |= where(MentionRow.preference_id, MentionRow.message_id, messages) - set(elsewhere)
 
         thoughts = doomed.rows[ThoughtRow]
@@ -151,36 +140,38 @@ class Eraser(Store):
         thoughts |= where(ThoughtRow.id, ThoughtRow.message_id, messages)
         thoughts |= where(ThoughtRow.id, ThoughtRow.shared_in, messages)
         carried = select(MessageRow.id).join(ThoughtRow, ThoughtRow.shared_in == MessageRow.id)
-        carriers = set(session.scalars(carried.where(_among(ThoughtRow.id, thoughts))))
+        carriers = set(session.scalars(carried.where(among(ThoughtRow.id, thoughts))))
         messages |= carriers | where(CitationRow.reply_id, CitationRow.message_id, carriers)
         # A summary stays if the page was also read for a message.
         read = select(PageRow).where(PageRow.run_id.in_(union(*_research(doomed)))).subquery()
         summarised = KnowledgeRow.url.in_(select(read.c.url)) | KnowledgeRow.title.in_(select(read.c.title))
         unasked = KnowledgeRow.id.not_in(select(ReadingRow.knowledge_id))
         doomed.rows[KnowledgeRow] |= set(session.scalars(select(KnowledgeRow.id).where(summarised, unasked)))
+        verbs.add_results(session, doomed)
 
 
 def _research(doomed: Doomed) -> list[Select[Any]]:
     """The runs behind the doomed thoughts, and those that tried a doomed seed in vain."""
     likes, messages = doomed.rows[PreferenceRow], doomed.rows[MessageRow]
-    seeded = _among(SeedingRow.preference_id, likes) | _among(SeedingRow.message_id, messages)
+    seeded = among(SeedingRow.preference_id, likes) | among(SeedingRow.message_id, messages)
     return [
-        select(ThoughtRow.run_id).where(_among(ThoughtRow.id, doomed.rows[ThoughtRow])),
+        select(ThoughtRow.run_id).where(among(ThoughtRow.id, doomed.rows[ThoughtRow])),
         select(SeedingRow.run_id).where(seeded),
     ]
 
 
-def _among(column: SQLColumnExpression[Any], ids: set[int]) -> ColumnElement[bool]:
-    """As one JSON value, because SQLite limits the number of parameters."""
-    return column.in_(select(func.json_each(json.dumps(list(ids))).table_valued("value")))
+def _gist(row: Row) -> str:
+    """The first of its columns that has words. A journal entry has no main one."""
+    texts = [text for text in _strings([getattr(row, name) for name in SEARCHED[type(row)]]) if text]
+    return "; ".join(texts if isinstance(row, JournalRow) else texts[:1])
 
 
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        # Our own field names are no match, but a trace also has addresses as keys.
-        yield from _strings([*(key for key in value if "://" in key), *value.values()])
+        # Our own field names are no match, but a key may also be an address or a line of a page.
+        yield from _strings([*(key for key in value if not _FIELD_NAME.fullmatch(key)), *value.values()])
     elif isinstance(value, list):
         for item in value:
             yield from _strings(item)

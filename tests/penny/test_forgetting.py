@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import JSON, String
 
 from memory.forgetting import Needle, Phrases
-from memory.forgetting.store import SEARCHED
+from memory.forgetting.doomed import LAST_SEEN, SEARCHED
 from memory.schema import DomainRow, Row
 from tests.daemon import eventually
 from tests.household import is_plan, plan
@@ -167,8 +167,11 @@ def test_every_column_that_can_hold_words_is_searched():
     }
     wordless |= {"handles.external_id", "handles.address", "devices.name", "devices.digest"}
     wordless |= {"domains.permission", "runs.steps"}
+    wordless |= {"audit.verb", "audit.route", "audit.chooser", "audit.ending", "documents.digest", "watches.target"}
+    wordless |= {"digest.severity", "digest.awaits", "digest.shown_in"}
     wordless |= {"messages.sandbox", "messages.enclosed"}  # Forgetting empties every envelope: see test_sandbox.py.
     searched = {f"{table.__tablename__}.{name}" for table, names in SEARCHED.items() for name in names}
+    searched |= {f"watches.{name}" for name in LAST_SEEN}
     columns = [column for table in Row.metadata.tables.values() for column in table.columns]
 
     worded = {str(c) for c in columns if isinstance(c.type, String | JSON) and not {c.name, str(c)} & wordless}
