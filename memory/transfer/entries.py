@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
@@ -19,6 +19,8 @@ from core.recurrence import next_after
 from core.settings import explain
 from memory.schedules import MAX_TASK_CHARS
 from memory.schema import FactKind, MessageKind, Origin, ScheduleKind, SeedKind, Valence
+from memory.schema.library import DocumentKind
+from memory.schema.watches import Target
 
 CHANNEL = "import"
 YEARS = range(1900, 2200)
@@ -56,6 +58,7 @@ Text = Annotated[str, BeforeValidator(storable)]
 Label = Annotated[str, Field(max_length=1000), BeforeValidator(storable)]
 Address = Annotated[str, Field(max_length=8000, pattern="^(?i:https?)://"), BeforeValidator(storable)]
 Number = Annotated[int, Field(ge=0, lt=2**63)]
+Score = Annotated[int, Field(ge=1, le=5)]
 Moment = Annotated[Time, AfterValidator(_moment)]
 
 
@@ -190,9 +193,67 @@ class Domain(BaseModel):
     time: Moment
 
 
+class Journal(BaseModel):
+    penny: Literal["journal"] = "journal"
+    day: Annotated[date, Field(ge=date(YEARS[0], 1, 1), le=date(YEARS[-1], 12, 31))]
+    time: Moment
+    origin: Origin = "owner"
+    run_id: Label | None = None
+    message_id: Number | None = None
+    wins: list[Text] = []
+    blockers: list[Text] = []
+    mood_score: Score | None = None
+    energy_score: Score | None = None
+    mood_text: Text = ""
+    energy_text: Text = ""
+    note: Text = ""
+    remember_tomorrow: Text = ""
+    project: Text = ""
+    weekly_review_flag: bool = False
+
+
+class Document(BaseModel):
+    """Its passages are on its line, so that it arrives whole or not at all."""
+
+    penny: Literal["document"] = "document"
+    origin: Origin
+    kind: DocumentKind
+    source: Annotated[str, Field(min_length=1, max_length=8000), BeforeValidator(storable)]
+    title: Text
+    digest: Annotated[str, Field(min_length=1, max_length=1000), BeforeValidator(storable)]
+    project: Text | None = None
+    message_id: Number | None = None
+    time: Moment
+    passages: list[tuple[Text, Text]] = []
+    """Each is a place and a text."""
+
+
+class Watch(BaseModel):
+    penny: Literal["watch"] = "watch"
+    number: Number | None = None
+    """What the owner calls it by. It keeps that if it is free."""
+    target: Target
+    scope: Annotated[str, Field(min_length=1, max_length=8000), BeforeValidator(storable)]
+    look_for: Label = ""
+    seconds: Annotated[float, Field(ge=60, le=366 * 86_400)] | None = None
+    origin: Origin = "owner"
+    time: Moment
+    message_id: Number | None = None
+    title: Text = ""
+    summary: Text = ""
+    state: dict[str, Any] | None = None
+    checks: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    checked: Moment | None = None
+    retry: Moment | None = None
+    failures: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    error: Text = ""
+    failure_told: bool = False
+
+
 Entry = (
     Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought | Schedule | Domain
-)
+    | Journal | Document | Watch
+)  # fmt: skip
 
 
 class Unusable(ValueError):

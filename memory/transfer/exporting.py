@@ -15,13 +15,16 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from core.errors import InputError, StorageError
 from memory import schema
+from memory.schema.journal import JournalRow
+from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.watches import WatchRow
 from memory.stores import Memory
 from memory.transfer import entries
 from memory.transfer.outcome import counted
 from memory.transfer.pace import paced
 
 _ROWS_A_PAGE = 200
-_THOUGHTS_A_PAGE = 10  # Each may hold a picture.
+_LONG_ROWS_A_PAGE: dict[type[entries.Entry], int] = {entries.Thought: 10, entries.Watch: 10, entries.Document: 1}
 _ROWID: ColumnElement[int] = literal_column("rowid")
 _TABLES: dict[type[entries.Entry], type[schema.Row]] = {
     entries.Profile: schema.ProfileRow,
@@ -35,6 +38,9 @@ _TABLES: dict[type[entries.Entry], type[schema.Row]] = {
     entries.Thought: schema.ThoughtRow,
     entries.Schedule: schema.ScheduleRow,
     entries.Domain: schema.DomainRow,
+    entries.Journal: JournalRow,
+    entries.Document: DocumentRow,
+    entries.Watch: WatchRow,
 }
 _LINKS: dict[type[entries.Entry], tuple[str, InstrumentedAttribute[int]]] = {
     entries.Message: ("cites", schema.CitationRow.reply_id),
@@ -81,27 +87,32 @@ def _last_rows(session: Session) -> dict[type[entries.Entry], int]:
 
 
 def _page(kind: type[entries.Entry], after: int, end: int, session: Session) -> tuple[int, list[_Line]]:
-    columns = [column for column in _TABLES[kind].__table__.c if column.name != "number"]
-    query = select(*columns, _ROWID.label("number")).where(_ROWID.between(after + 1, end))
-    limit = _THOUGHTS_A_PAGE if kind is entries.Thought else _ROWS_A_PAGE
+    query = select(*_TABLES[kind].__table__.c, _ROWID.label("place")).where(_ROWID.between(after + 1, end))
+    limit = _LONG_ROWS_A_PAGE.get(kind, _ROWS_A_PAGE)
     rows = session.execute(query.order_by(_ROWID).limit(limit)).all()
-    links = _links(kind, [row.number for row in rows], session)
-    lines = (_line(kind, row._asdict() | links[row.number]) for row in rows)
-    return rows[-1].number if rows else end, [line for line in lines if line]
+    links = _links(kind, [row.place for row in rows], session)
+    lines = (_line(kind, {"number": row.place} | row._asdict() | links[row.place]) for row in rows)
+    return rows[-1].place if rows else end, [line for line in lines if line]
 
 
-def _links(kind: type[entries.Entry], numbers: Sequence[int], session: Session) -> dict[int, dict[str, list[int]]]:
-    links: dict[int, dict[str, list[int]]] = defaultdict(dict)
+def _links(kind: type[entries.Entry], numbers: Sequence[int], session: Session) -> dict[int, dict[str, list[Any]]]:
+    links: dict[int, dict[str, list[Any]]] = defaultdict(dict)
     if kind in _LINKS:
         name, owner = _LINKS[kind]
         query = select(owner, owner.class_.message_id).where(owner.in_(numbers))
         for number, message in session.execute(query):
             links[number].setdefault(name, []).append(message)
+    if kind is entries.Document:
+        for number in numbers:
+            passages = select(PassageRow.place, PassageRow.text).filter_by(document_id=number).order_by(PassageRow.id)
+            links[number]["passages"] = list(map(list, session.execute(passages)))
     return links
 
 
 def _line(kind: type[entries.Entry], row: dict[str, Any]) -> _Line | None:
     if row.get("sandbox") or (kind is entries.Succession and not row["superseded_by"]):
+        return None
+    if kind is entries.Document and not row["digest"]:  # It is still being read.
         return None
     # Not validated: a row that an import would refuse is still the owner's to take away.
     line = {name: row.get(name, field.default) for name, field in kind.model_fields.items()}

@@ -7,7 +7,9 @@ from memory.transfer.entries import LeftOut, Problem
 MAX_PROBLEMS = 20
 
 _PLURALS = {"knowledge": "page summaries", "succession": "links between facts", "domain": "site rules"}
+_PLURALS |= {"journal": "journal entries", "watch": "watches"}
 _SINGULARS = {"knowledge": "page summary", "succession": "link between facts", "domain": "site rule"}
+_SINGULARS |= {"journal": "journal entry"}
 
 
 class Imported(BaseModel):

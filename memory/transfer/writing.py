@@ -1,23 +1,20 @@
 """Puts entries into the tables. What is there already wins, so that an import can always be run again."""
 
 import re
-import sqlite3
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import Any, assert_never
+from typing import assert_never
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from core.clock import Clock
 from core.errors import InputError
-from core.messages import MAX_MESSAGE_CHARS
 from core.parameters import DECLARED, Parameters
 from core.recurrence import next_after
-from core.text import shorten
 from memory.domains import MAX_RULES, has_room
 from memory.schedules import MAX_SCHEDULES, free_number
 from memory.schema import (
@@ -32,48 +29,37 @@ from memory.schema import (
     ProfileRow,
     ReactionRow,
     ReadingRow,
-    Row,
     ScheduleRow,
     ThoughtRow,
 )
+from memory.schema.journal import JournalRow
+from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.watches import WatchRow
 from memory.transfer import entries
 from memory.transfer.entries import Entry, Found, LeftOut, Problem, fingerprint
 from memory.transfer.outcome import Imported
+from memory.transfer.rows import Rows
+from memory.watches import MAX_WATCHES
 
 _TRANSACTION_SECONDS = 0.04
 _MAX_NAMED = 40
-_WORDS = {"text", "speaker", "subject", "reason", "quote", "topic", "title", "summary", "url", "quotes", "sources"}
-_WORDS |= {"task", "seed", "reflection", "withdrawn"}
-_CUT = f"the ends of texts over {MAX_MESSAGE_CHARS:,} characters"
 
 # Built once, since building a statement costs more than running it.
 _ADD_MESSAGE = insert(MessageRow).returning(MessageRow.id)
 _KEYED = select(MessageRow.id, MessageRow.time, MessageRow.run_id).filter_by(
     channel=bindparam("channel"), external_id=bindparam("key")
 )
-_Linked = type[MessageRow] | type[FactRow] | type[PreferenceRow]
-_EXISTS = {table: select(table.id).filter_by(id=bindparam("id")) for table in (MessageRow, FactRow, PreferenceRow)}
 
 
-class Writer:
+class Writer(Rows):
     """Only the database's thread may use it."""
-
-    _connection: Connection
 
     def __init__(
         self, outcome: Imported, redact: Callable[[str], str], normalise: Callable[[str], str], clock: Clock
     ) -> None:
+        super().__init__(outcome, redact)
         self._clock = clock
-        self._outcome = outcome
-        self._redact = redact
         self._normalise = normalise
-        # The row that each of the file's numbers became. It holds no text, and spills to disk as it grows.
-        self._rows = sqlite3.connect("", check_same_thread=False)
-        self._rows.execute("PRAGMA cache_size = -256")
-        self._rows.execute("CREATE TABLE rows (kind, number, id, PRIMARY KEY (kind, number)) WITHOUT ROWID")
-
-    def close(self) -> None:
-        self._rows.close()
 
     def write(self, waiting: deque[Found], session: Session) -> None:
         """As many as fit into a short transaction, so that she can go on chatting."""
@@ -115,6 +101,12 @@ class Writer:
                 return self._schedule(entry)
             case entries.Domain():
                 return self._domain(entry)
+            case entries.Journal():
+                return self._journal(entry)
+            case entries.Document():
+                return self._document(entry)
+            case entries.Watch():
+                return self._watch(entry)
             case _:
                 assert_never(entry)
 
@@ -244,43 +236,33 @@ class Writer:
             return LeftOut(f"site rules past the limit of {MAX_RULES:,}")
         return bool(self._add(DomainRow, rule))
 
-    def _add(self, table: type[Row], entry: Entry, **ours: object) -> int:
-        statement = insert(table).returning(table.__table__.c.id)
-        return int(self._connection.execute(statement, self._values(entry, table) | ours).scalar_one())
+    def _journal(self, entry: entries.Journal) -> bool:
+        same = select(JournalRow.id).filter_by(day=entry.day, time=entry.time, run_id=entry.run_id)
+        if not entry.run_id:  # Written by hand, so two may well share their time.
+            same = same.filter_by(**self._values(entry, JournalRow) | {"message_id": self._said_in(entry)})
+        if self._connection.scalar(same):
+            return False
+        return bool(self._add(JournalRow, entry, message_id=self._said_in(entry)))
 
-    def _link(self, table: type[Row], messages: list[int], **owner: int) -> None:
-        for number in messages:
-            if message := self._row(MessageRow, number):
-                self._connection.execute(insert(table).on_conflict_do_nothing(), {"message_id": message, **owner})
+    def _document(self, document: entries.Document) -> bool:
+        if self._connection.scalar(select(DocumentRow.id).filter_by(source=document.source)):
+            return False
+        row = self._add(DocumentRow, document, message_id=self._said_in(document))
+        if passages := [{"document_id": row, "place": place, "text": text} for place, text in document.passages]:
+            self._connection.execute(insert(PassageRow), self._clean(passages))
+        return True
 
-    def _values(self, entry: Entry, table: type[Row]) -> dict[str, Any]:
-        columns = table.__table__.c
-        values = {name: value for name, value in entry if name in columns}
-        if sources := values.get("sources"):
-            values["sources"] = [source.model_dump(mode="json") for source in sources]
-        if any(isinstance(value, str) and len(value) > MAX_MESSAGE_CHARS for value in map(values.get, _WORDS)):
-            self._outcome.note(LeftOut(_CUT))
-        return self._clean(values)  # type: ignore[no-any-return]
+    def _watch(self, watch: entries.Watch) -> bool | LeftOut:
+        same = select(WatchRow.id).filter_by(target=watch.target, scope=watch.scope, look_for=watch.look_for)
+        if self._connection.scalar(same):
+            return False
+        if not (free := set(range(1, MAX_WATCHES + 1)).difference(self._connection.scalars(select(WatchRow.number)))):
+            return LeftOut(f"watches past the limit of {MAX_WATCHES:,}")
+        number = watch.number if watch.number in free else min(free)
+        return bool(self._add(WatchRow, watch, number=number, message_id=self._said_in(watch)))
 
-    def _clean(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: self._clean(member) if name in _WORDS else member for name, member in value.items()}
-        if isinstance(value, list):
-            return [self._clean(member) for member in value]
-        # The margin keeps a key whole that would be cut in two, and so not be recognised.
-        if isinstance(value, str):
-            return shorten(self._redact(value[: 2 * MAX_MESSAGE_CHARS]), MAX_MESSAGE_CHARS)
-        return value
-
-    def _remember(self, table: _Linked, number: int | None, row: int) -> None:
-        if number is not None:
-            self._rows.execute("REPLACE INTO rows VALUES (?, ?, ?)", (table.__tablename__, number, row))
-
-    def _row(self, table: _Linked, number: int | None) -> int | None:
-        """None too if it has been forgotten since."""
-        query = "SELECT id FROM rows WHERE kind = ? AND number = ?"
-        found = number is not None and self._rows.execute(query, (table.__tablename__, number)).fetchone()
-        return self._connection.scalar(_EXISTS[table], {"id": found[0]}) if found else None
+    def _said_in(self, entry: entries.Journal | entries.Document | entries.Watch) -> int | None:
+        return self._row(MessageRow, entry.message_id)
 
 
 def _is_zone(name: str) -> bool:

@@ -4,6 +4,7 @@ from datetime import UTC
 
 import pytest
 from sqlalchemy import select
+from sqlalchemy.orm import undefer
 
 from memory.schema import MessageRow
 from memory.stores import open_memory
@@ -34,7 +35,7 @@ class Home:
             await self.memory.database.run(lambda session, row=row: session.add(row))
 
     async def rows(self, table=MessageRow):
-        query = select(table).order_by(*table.__table__.primary_key)
+        query = select(table).options(undefer("*")).order_by(*table.__table__.primary_key)
         return await self.memory.database.run(lambda session: list(session.scalars(query)))
 
     async def texts(self):

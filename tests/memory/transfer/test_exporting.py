@@ -10,6 +10,9 @@ from core.messages import Answer, Source
 from memory import schema
 from memory.inbox import Result
 from memory.profile import Profile
+from memory.schema.journal import JournalRow
+from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.watches import WatchRow
 from memory.transfer import export
 
 THEN = datetime(2026, 3, 1, 10, 0, 0, 123456, tzinfo=UTC)
@@ -17,7 +20,7 @@ SOURCE = Source(n=1, url="https://a.example/", title="A", quotes=["It is tall."]
 OLD = {"id": "D1:3", "time": "2023-05-08T13:56:00+00:00", "role": "user", "text": "Olá\u2028all", "speaker": "Zoë"}
 ABOUT_THE_MACHINE = {"inbox", "outbox", "runs", "model_calls", "pages", "ledger"}
 ABOUT_THE_MACHINE |= {"mute", "rechecks", "sandboxed", "notices", "seedings", "devices", "images"}
-ABOUT_THE_MACHINE |= {"handles", "deliveries", "marks", "attachments"}
+ABOUT_THE_MACHINE |= {"handles", "deliveries", "marks", "attachments", "audit", "digest"}
 SOON = datetime(2026, 9, 1, 8, 0, tzinfo=UTC)
 TABLES = [m.class_ for m in schema.Row.registry.mappers if m.class_.__tablename__ not in ABOUT_THE_MACHINE]
 
@@ -43,6 +46,11 @@ async def lived_in(here):
     quoting = {"channel": "api", "role": "user", "origin": "owner", "kind": "chat", "time": THEN}
     seeded = {"seed_kind": "question", "seed": "NAS", "reflection": "Hm", "withdrawn": "old", "run_id": "r"}
     due = {"zone": "Europe/London", "next_run": SOON}
+    day = {"day": THEN.date(), "time": THEN, "origin": "owner", "wins": ["Ran"], "blockers": [], "mood_score": 4}
+    day |= {"mood_text": "calm", "energy_text": "", "remember_tomorrow": "Bins", "project": "home"}
+    lease = {"origin": "document", "kind": "document", "title": "lease.pdf", "digest": "d1", "time": THEN}
+    watch = {"target": "page", "scope": "https://a.example/", "origin": "owner", "time": THEN, "title": "A"}
+    watch |= {"summary": "£20", "checks": 3, "checked": THEN, "failures": 1, "error": "503", "failure_told": False}
     await here.add(
         schema.MessageRow(text="About that", quoted_id=3, digested=True, **quoting),
         schema.ReactionRow(message_id=3, emoji="👍", time=THEN, digested=True),
@@ -58,6 +66,14 @@ async def lived_in(here):
         schema.ThoughtRow(origin="penny", title="Mate", text="Bitter", time=THEN, message_id=2, shared_in=10, **seeded),
         schema.ScheduleRow(kind="task", task="News", rule="0 9 1 * *", number=1, message_id=2, **due),
         schema.ScheduleRow(kind="reminder", task="Rent", number=2, **due),
+        JournalRow(note="A good day", run_id="j", message_id=4, energy_score=2, weekly_review_flag=True, **day),
+        JournalRow(note="", weekly_review_flag=False, **day),
+        JournalRow(note="Later", weekly_review_flag=False, **day),
+        DocumentRow(source="/papers/lease.pdf", project="home", message_id=2, **lease),
+        PassageRow(document_id=1, place="page 1", text="The rent is £900."),
+        PassageRow(document_id=1, place="", text="No pets."),
+        WatchRow(number=7, look_for="price", seconds=600, message_id=2, state={"lines": [["p", "£20"]]}, **watch),
+        WatchRow(number=2, look_for="", retry=SOON, **watch),
     )
     return here
 
@@ -117,6 +133,7 @@ async def test_links_hold_in_a_home_that_has_used_the_same_ids(exported, new_hom
     assert len(texts) == 12
     assert [fact.quote in texts[fact.message_id] for fact in await there.rows(schema.FactRow)] == [True, True]
     assert [texts[row.message_id] for row in await there.rows(schema.MentionRow)] == ["/like tea"]
+    assert [texts[row.message_id] for row in await there.rows(DocumentRow)] == ["My NAS is a Synology"]
 
 
 async def test_a_fact_does_not_outlive_a_message_that_was_cut_from_the_file(exported, new_home):
