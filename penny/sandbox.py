@@ -28,15 +28,18 @@ from penny.graphs import open_graphs
 from penny.home import SNAPSHOTS
 from penny.messaging.line import Line
 from penny.responder import Responder
+from tools.verbs.trial import TrialFiles
 
 log = logging.getLogger(__name__)
 
 _PREFIX = "test-"
+_FILES = "files-"
+"""A workspace lies beside its memory, since the reply to `/test PROMPT` outlasts that, and may carry a file."""
 _SWITCHES = {"on": True, "start": True, "off": False, "stop": False, "exit": False}
 _NOTICES = {
     "enter": "Test mode is on for this channel, with a memory of its own. Nothing said here reaches my real one, "
-    "and no reminder or schedule fires from it. Searches still go out, and files that I make are kept. "
-    "Send /test to leave and erase it.",
+    "and no reminder, watch or notice comes from it. Searches still go out, and an action that you approve is real. "
+    "Send /test to leave and erase it, with the files that I made in it.",
     "leave": "Test mode is off, and its memory is erased. What you say next is for real.",
 }
 
@@ -106,6 +109,7 @@ class Sandbox:
         if message.sandbox == "leave":
             await self._erase(message.channel)
             await self._envelopes.empty_answered(message.channel)
+            await asyncio.to_thread(shutil.rmtree, self._workspace(message.channel), ignore_errors=True)
             await self._scour()
         if message.sandbox in _NOTICES:
             return Result(Answer(text=_NOTICES[message.sandbox]), "done")
@@ -135,8 +139,11 @@ class Sandbox:
         return Result(result.answer.reworded(marked(result.answer.text)), result.outcome)
 
     async def tidy(self, sparing: str | None = None) -> None:
-        """Erase the replies to `/test PROMPT` that have arrived."""
+        """Erase the replies to `/test PROMPT` that have arrived, and then their files."""
         await self._envelopes.empty_delivered(sparing)
+        for folder in await asyncio.to_thread(lambda: list(self._parent.glob(f"{_FILES}*"))):
+            if not await self.is_on(folder.name.removeprefix(_FILES)) and not await self._envelopes.texts():
+                await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def is_on(self, channel: str) -> bool:
         return await self._envelopes.is_on(channel)
@@ -191,6 +198,7 @@ class Sandbox:
             if channel not in self._rooms:
                 async with AsyncExitStack() as stack:
                     services = await stack.enter_async_context(_open_apart(self._real, self._folder(channel)))
+                    services = replace(services, files=TrialFiles(self._real.settings, self._workspace(channel)))
                     graphs, checkpoints = await stack.enter_async_context(open_graphs(services))
                     responder = Responder(services, graphs, self._lines)
                     forgetter = Forgetter(services, (), checkpoints, _InTransit(self._envelopes, channel))
@@ -211,6 +219,9 @@ class Sandbox:
 
     def _folder(self, channel: str) -> Path:
         return self._parent / f"{_PREFIX}{channel}"
+
+    def _workspace(self, channel: str) -> Path:
+        return self._parent / f"{_FILES}{channel}"
 
 
 @asynccontextmanager

@@ -18,6 +18,7 @@ from memory.indexes import Progress
 from nodes.services import Services
 from penny.home import SNAPSHOTS
 from penny.wiring import open_services
+from tools.verbs.trial import TrialFiles
 
 _DATABASE = "penny.db"
 
@@ -33,7 +34,7 @@ async def open_snapshot(
         raise InputError(f"There is no memory at {live}. Talk to Penny first, or set PENNY_HOME to her data folder.")
     with _folder(settings.penny_home) as folder:
         await asyncio.to_thread(_copy, live, folder / _DATABASE)
-        async with _open_in(folder, environment, clock) as services:
+        async with _open_in(folder, settings, environment, clock) as services:
             await services.indexes.catch_up(progress)
             yield services
 
@@ -48,7 +49,7 @@ async def open_rehearsal(environment: Mapping[str, str], clock: Clock, progress:
             await asyncio.to_thread(_copy, live, folder / _DATABASE)
         async with open_services(_moved(environment, folder), clock) as services:
             await services.indexes.catch_up(progress)
-            yield services
+            yield replace(services, files=TrialFiles(settings, folder / "workspace"))
 
 
 @asynccontextmanager
@@ -57,18 +58,20 @@ async def open_blank(environment: Mapping[str, str], clock: Clock) -> AsyncItera
     settings = Settings.load(environment)
     stored = await asyncio.to_thread(_stored_parameters, _database(settings))
     with _folder(settings.penny_home) as folder:
-        async with _open_in(folder, {**environment, **stored}, clock) as services:
+        async with _open_in(folder, settings, {**environment, **stored}, clock) as services:
             yield services
 
 
 @asynccontextmanager
-async def _open_in(folder: Path, environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
+async def _open_in(
+    folder: Path, real: Settings, environment: Mapping[str, str], clock: Clock
+) -> AsyncIterator[Services]:
     apart = _moved(environment, folder) | {"SEARCH_BACKENDS": OFF, "WEATHER_API_URL": OFF}
     async with open_services(apart, clock) as services:
         # The chat model goes only now, because an embedding server's address and key may be taken from it.
         settings = services.settings.model_copy(update={"llm_api_url": OFF, "llm_vision_model": None})
         async with aclosing(Model(settings, services.memory.ledger, services.memory.runs, clock)) as no_model:
-            yield replace(services, settings=settings, model=no_model)
+            yield replace(services, settings=settings, model=no_model, files=TrialFiles(real, folder / "workspace"))
 
 
 def _moved(environment: Mapping[str, str], folder: Path) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from memory.forgetting import Needle
 from memory.transfer.exporting import export
 from tests.penny.test_forgetting import SECRET, holding
+from tests.standins.github import PERSONAL_TOKEN, GitHub
 
 
 async def outbox(penny):
@@ -121,3 +122,29 @@ async def test_a_cancelled_test_turn_says_so_and_leaves_no_memory(penny, home):
 
     assert (await penny.memory.inbox.reply(run_id)).text == "[TEST] Cancelled."
     assert await penny.penny.sandbox.matches(Needle(SECRET)) == 0 and not list(home.glob("snapshots/*"))
+
+
+async def test_a_verb_changes_nothing_real_and_acts_only_after_a_yes(world, home, tmp_path):
+    with GitHub(world.clock) as hub:
+        hub.repo("acme/kite")
+        github = {"GITHUB_API_URL": hub.url, "PENNY_GITHUB_TOKEN": PERSONAL_TOKEN}
+        await world.start(LLM_API_URL="none", WRITE_ALLOW_PATHS=tmp_path, **github)
+        once = await world.ask(f"/test save this as once.md: {SECRET}")
+        assert SECRET in (await world.api.get(f"/api/files/{once['run_id']}/0")).text
+        await world.say("hello")
+        assert not list(home.rglob("once.md"))
+
+        await world.say("/test")
+        assert "Saved" in await world.say(f"save this as note.md: {SECRET}")
+        assert "thrown away" in await world.say(f"save this as {tmp_path}/note.md: {SECRET}")
+        assert "don't read" in await world.say(f"/ingest {home}/token")
+        for text in ("/ingest note.md", f"/journal {SECRET}", f"put in my digest: {SECRET}"):
+            await world.say(text)
+        assert "note.md" in await world.say("/library")
+        with world.answering(False) as shown:
+            await world.say("open an issue in acme/kite: It falls")
+        assert len(shown) == 1 and not hub.requests
+    await world.say("/test")
+
+    assert holding(home) == [] and await world.audit() == [] and not (home / "workspace").exists()
+    await world.stop()

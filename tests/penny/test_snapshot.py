@@ -6,11 +6,14 @@ from datetime import UTC
 import pytest
 
 from core.environment import read_environment
-from core.errors import InputError, StorageError
+from core.errors import InputError, RefusedError, StorageError
 from memory.transfer import import_file
+from nodes.verbs.registry import perform
+from nodes.verbs.verb import Request
 from penny.home import SNAPSHOTS
-from penny.snapshot import open_blank, open_snapshot
+from penny.snapshot import open_blank, open_rehearsal, open_snapshot
 from tests.standins.site import Site
+from tools.verbs import Caller
 
 
 async def hear(services, folder, *texts):
@@ -89,3 +92,21 @@ async def test_a_missing_or_damaged_database_is_named(home, clock):
         async with open_snapshot(read_environment(), clock):
             pass
     assert not (home / SNAPSHOTS).exists()
+
+
+async def test_a_verb_in_a_rehearsal_reaches_neither_her_home_nor_the_owners_folders(home, clock, tmp_path):
+    async with open_rehearsal(read_environment() | {"WRITE_ALLOW_PATHS": str(tmp_path)}, clock, print) as copy:
+        (home / "token").write_text("hers")
+        request = Request(copy, Caller(), print, None)
+        note = {"kind": "text", "prompt": "Hello", "options": {"verbatim": "prompt"}}
+
+        assert (await perform(request, "produce", note)).answer.files[0].read() == b"Hello\n"
+        for verb, given in (
+            ("produce", note | {"output_path": str(tmp_path / "note.md")}),
+            ("ingest", {"source": str(home / "token")}),
+        ):
+            with pytest.raises(RefusedError):
+                await perform(request, verb, given)
+        assert not await copy.approver.consult("Push")
+
+    assert not list(tmp_path.rglob("*.md"))
