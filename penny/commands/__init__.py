@@ -19,7 +19,7 @@ from penny.commands.debug import DEBUG
 from penny.commands.dispatch import DISPATCHING
 from penny.commands.journal import JOURNALLING
 from penny.commands.learned import LEARNED
-from penny.commands.library import LIBRARY
+from penny.commands.library import LIBRARY, about_the_library
 from penny.commands.mail import MAILING
 from penny.commands.making import MAKING
 from penny.commands.model import MODEL
@@ -105,7 +105,7 @@ def parse(text: str) -> tuple[str, str] | None:
     if asked := _REMEMBER.fullmatch(text):
         return "remember", asked[1]
     found = _COMMAND.fullmatch(text)
-    return (found[1].lower(), found[2]) if found else spoken_command(text)
+    return (found[1].lower(), found[2]) if found else spoken_command(text) or about_the_library(text)
 
 
 def kind_of(text: str) -> MessageKind:

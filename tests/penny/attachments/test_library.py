@@ -53,6 +53,8 @@ async def test_with_no_model_she_quotes_the_page_and_leaves_other_questions_alon
         assert not titles(await modelless.ask(asked)) and len(modelless.searxng.requests) > searches
 
     assert "manual.docx: 2 passages" in await modelless.say("/library")
+    assert "Removed “manual.docx”" in await modelless.say("Please remove the manual from your library.")
+    assert await modelless.say("What's in your library?") == "- **1** lease.pdf: 3 passages"
     assert "Removed “lease.pdf”" in await modelless.say("/library remove lease")
     assert not titles(await modelless.ask("what is my notice period?"))
 
@@ -131,7 +133,7 @@ async def test_a_page_is_cited_by_its_address_and_bookmarks_only_when_asked_for(
     with pytest.raises(RefusedError):
         guarded(SimpleNamespace(services=penny.services, caller=Caller("model")), places)
 
-    penny.model.queue("You bookmarked Rye sourdough: https://bread.example/rye [1]")
+    penny.model.queue("You bookmarked [Rye sourdough](https://bread.example/rye) [1].")
     reply = await penny.ask("what did I bookmark about sourdough?")
     assert "https://bread.example/rye" in reply["text"] and titles(reply) == ["Bookmarks, Toolbar / Food"]
     assert len(penny.sent_out) == 1
