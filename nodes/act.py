@@ -10,11 +10,13 @@ from core.errors import ModelError, PennyError, StorageError
 from core.markup import escape
 from core.messages import Answer
 from core.models import Prompt
-from nodes.planning.intent import is_pasted, refers_back, without_preamble
+from nodes.planning.intent import refers_back, without_preamble
+from nodes.planning.orders import holds_others_words, own_part
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.services import Services
 from nodes.state import ChatState, Situation, Wish
+from nodes.verbs.produce import PRODUCE
 from nodes.verbs.registry import VERBS, perform
 from nodes.verbs.signatures import signatures
 from nodes.verbs.verb import Request, RunGraph
@@ -33,8 +35,17 @@ def wish_in(text: str, situation: Situation) -> Wish | None:
     request = without_preamble(text)
     for verb in VERBS.values():
         if (arguments := verb.heard(request, situation)) is not None:
-            return Wish(verb=verb.name, arguments=dict(arguments))
+            exposed = verb is PRODUCE and _rests_on_pasted_words(request, situation, arguments)
+            return Wish(verb=verb.name, arguments=dict(arguments), exposed=exposed)
     return None
+
+
+def _rests_on_pasted_words(request: str, situation: Situation, arguments: Mapping[str, object]) -> bool:
+    """A message may end in "save it as…", and so may a text that is pasted into it."""
+    if (own := own_part(request)) == request:
+        return False
+    alone = PRODUCE.heard(f"{own} words", situation)
+    return alone is None or alone.get("output_path") != arguments.get("output_path")
 
 
 async def choose(services: Services, state: ChatState) -> ChatState:
@@ -56,7 +67,7 @@ async def choose(services: Services, state: ChatState) -> ChatState:
     except ModelError:
         return {"wish": None, "remarks": [*state["remarks"], _NOTHING_DONE]}
     given: Mapping[str, Any] = arguments.model_dump(mode="json", exclude_unset=True)
-    exposed = bool(history) or is_pasted(text)
+    exposed = bool(history) or holds_others_words(text)
     return {"wish": Wish(verb=verb.name, arguments=dict(given), chooser="model", exposed=exposed)}
 
 

@@ -14,6 +14,7 @@ from nodes.planning.documents import goes_on_about, request_in, wants_reworking
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.items import item_meant
 from nodes.planning.links import browser_request, split_links
+from nodes.planning.orders import may_be_an_order
 from nodes.planning.reckoning import reckoned
 from nodes.planning.router import Plan, Router
 from nodes.progress import announce
@@ -104,12 +105,13 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     limit = services.parameters.chat_max_queries
     given = [Lookup(kind="link", query=link, topic=rest[:300]) for link in links]
     remarks = _left_out(given[limit:] + lookups[limit:])
+    may_order = mode == "auto" and (intent is not Intent.QUESTION or may_be_an_order(rest.strip()))
     return {
         "route": route,
         "lookups": given[:limit] + lookups[:limit],
         "remarks": remarks,
         "model_problem": problem,
-        "may_be_a_wish": bool(proposal and proposal.route == "act" and mode == "auto" and intent != Intent.QUESTION),
+        "may_be_a_wish": bool(proposal and proposal.route == "act" and may_order),
     }
 
 

@@ -115,7 +115,7 @@ class Wish(Value, frozen=True):
     arguments: dict[str, Any]
     chooser: Chooser = "owner"
     exposed: bool = False
-    """Whether the model that chose it saw anyone else's words."""
+    """Whether anyone else's words may have shaped it."""
 
 
 class Trace(Value, frozen=True):

@@ -120,9 +120,10 @@ _SHOWN = re.compile(
     _any(r"""
         ^(?:Hi|Hey|Hello|Dear) (?!Penny)[A-Z]\w+,|\b(?:Love|Regards|Cheers|Thanks|Yours|Best),\s+(?!Penny)[A-Z]\w+\W*$
         \b(?:[Tt]his|[Tt]hat|following)\b[^:?\n]{0,60}[:?]\s+["“']?(?:\S+ ){5}|[?:]\s+["“](?:\S+ ){5}
+        (?m:^> ?(?:\S+ ){5}|^(?:Fwd?|FWD?|From|Subject): )
     """)
 )
-"""Someone's message, or a text that is held up for a look."""
+"""Someone's message, pasted or forwarded, or a text that is held up for a look."""
 _ASKS = re.compile(
     r"[?？؟]|^(?:is|are|was|were|do|does|did|can|could|should|will|would|has|have|list|name|compare|define|describe)\b"
     r"|\b(?:what|which|who|whom|whose|when|where|why|how)\b"

@@ -48,16 +48,14 @@ class Caller:
     said: str = ""
     """For a model's choice: the owner's message."""
     exposed: bool = False
-    """Whether anyone else's words were in that model's prompt."""
+    """Whether anyone else's words may have shaped the call: they were in the model's prompt, or pasted."""
 
     def must_ask(self, action: Action) -> bool:
         if action.effect == "acts":
             return True
-        if self.chooser == "owner":
-            return False
         if self.exposed:
             return action.effect != "reads" or bool(action.reaches)
-        return not all(map(self._named, action.reaches))
+        return self.chooser != "owner" and not all(map(self._named, action.reaches))
 
     def _named(self, target: str) -> bool:
         """As a whole: a folder is not named by naming a file in it."""

@@ -70,7 +70,11 @@ class Params(Arguments, frozen=True):
     def _by_their_names(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        return {_SYNONYMS.get(name, name): value for name, value in given.items()}
+        filled = {name: value for name, value in given.items() if value not in (None, "", [])}
+        named = {_SYNONYMS.get(name, name): value for name, value in filled.items()}
+        if len(named) < len(filled):
+            raise ValueError("it gives one argument under two names")
+        return named
 
 
 class DispatchArguments(Arguments, frozen=True):

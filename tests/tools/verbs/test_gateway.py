@@ -18,6 +18,7 @@ def action(effect, *reaches, run=None):
     [
         (Caller(), action("changes", "notes.md"), False),
         (Caller(), action("acts"), True),
+        (Caller(exposed=True), action("changes", "notes.md"), True),
         (Caller("model", "do it"), action("acts"), True),
         (Caller("model", "note that down"), action("changes"), False),
         (Caller("model", "mind example.com/kettle."), action("changes", "https://example.com/kettle"), False),
