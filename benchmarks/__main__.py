@@ -17,6 +17,7 @@ NAMES = (
     "importing",
     "month",
     "giving_way",
+    "verbs",
     "app_speed",
 )
 

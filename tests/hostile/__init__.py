@@ -1,0 +1,1 @@
+"""Thirty hostile texts, a model that obeys them, and a household that reads them."""
