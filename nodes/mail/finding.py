@@ -10,7 +10,7 @@ from core.text import fold, shorten, terms
 from nodes.mail.accounts import mailbox
 from nodes.mail.citing import address_of, as_page, described
 from nodes.mail.rules import has_words
-from nodes.mail.state import MailState
+from nodes.mail.state import Errand, MailState
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.services import Services
@@ -33,7 +33,7 @@ async def list_folders(services: Services, state: MailState) -> MailState:
 
 async def search(services: Services, state: MailState) -> MailState:
     announce("Looking through your mail…", "searching")
-    box, errand, parameters = mailbox(services, state["account"]), state["errand"], services.parameters
+    box, errand = mailbox(services, state["account"]), state["errand"]
     query = errand.query
     if errand.folder or not (has_words(query) or errand.cited):
         name, folders = errand.folder or "inbox", await box.folders()
@@ -41,7 +41,9 @@ async def search(services: Services, state: MailState) -> MailState:
             return {"reply": Answer(text=f"I found no folder “{escape(name)}”. {_listed(folders)}")}
         query = query.model_copy(update={"folder": folder})
 
-    limit = parameters.email_list_limit if errand.task == "list" else parameters.email_search_limit
+    if errand.task == "reply":
+        query = query.model_copy(update={"incoming": True})
+    limit = _limit(services, errand)
     if errand.cited:
         of_those_days = await box.search(query, _MOST_OF_ITS_DAYS)
         if not (mails := [mail for mail in of_those_days if address_of(mail, state["account"]) in errand.cited]):
@@ -60,7 +62,7 @@ async def list_mails(services: Services, state: MailState) -> MailState:
     zone, mails = (await services.now()).tzinfo, state["mails"]
     sources = [as_source(n, as_page(mail, "", state["account"], zone), []) for n, mail in enumerate(mails, 1)]
     lines = "\n".join(f"- {escape(source.title)} [{source.n}]" for source in sources)
-    which = f"The newest {len(mails)} of" if len(mails) >= services.parameters.email_list_limit else "All"
+    which = f"The newest {len(mails)} of" if len(mails) >= _limit(services, state["errand"]) else "All"
     return {
         "reply": Answer(text=f"{which} your {escape(described(state['errand'].query))}:\n\n{lines}", sources=sources)
     }
@@ -82,6 +84,11 @@ async def read(services: Services, state: MailState) -> MailState:
         "lookups": [lookup.but(page_ids=[page_id], settled=True) for page_id in await services.memory.pages.add(pages)],
         "evidence_tokens": max(room - _TOKENS_A_TAG * (len(pages) + 3), room // 2),
     }
+
+
+def _limit(services: Services, errand: Errand) -> int:
+    parameters = services.parameters
+    return errand.count or (parameters.email_list_limit if errand.task == "list" else parameters.email_search_limit)
 
 
 async def _wider(box: Mailbox, query: Query, limit: int) -> list[Mail]:

@@ -11,7 +11,8 @@ from core.text import terms
 from nodes.context import FOLLOW_UP_WITHIN
 from nodes.mail.accounts import chosen
 from nodes.mail.citing import prefix
-from nodes.mail.rules import dates_in, errand_in, has_words, keywords, new_draft, points_back
+from nodes.mail.dictation import new_draft
+from nodes.mail.rules import dates_in, errand_in, has_words, keywords, points_back
 from nodes.mail.speech import asks_about_mail
 from nodes.mail.state import Errand, MailState, Task
 from nodes.planning.intent import without_preamble
@@ -50,7 +51,7 @@ async def plan(services: Services, state: MailState) -> MailState:
             problem = str(error) if isinstance(error, SilentError) else None
     if errand.task == "draft" and not errand.to:
         raise InputError("Give me the address to write to, like: draft a mail to name@example.com saying …")
-    if errand.task == "reply" and not (errand.cited or has_words(errand.query)):
+    if errand.task == "reply" and not (errand.cited or errand.count or has_words(errand.query)):
         raise InputError("Tell me which mail to answer, like: reply to the mail from the bank saying …")
     return {
         "topic": topic,

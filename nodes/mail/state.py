@@ -21,6 +21,8 @@ class Errand(Value, frozen=True):
     query: Query = Query()
     folder: str = ""
     """As the owner called it."""
+    count: int | None = None
+    """Of "my last three mails"."""
     to: Sequence[str] = ()
     cc: Sequence[str] = ()
     subject: str = ""

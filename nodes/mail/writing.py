@@ -91,7 +91,8 @@ async def compose(services: Services, state: MailState) -> MailState:
         raise InputError("Tell me what the draft should say: end with “saying”, and then your words.")
     if answered:
         subject = answered.subject if answered.subject.lower().startswith("re:") else f"Re: {answered.subject}"
-        letter = Letter(to=[answered.address], subject=subject, body=body, in_reply_to=answered.message_id)
+        to, cc = [answered.address], list(errand.cc)
+        letter = Letter(to=to, cc=cc, subject=subject, body=body, in_reply_to=answered.message_id)
     else:
         subject = errand.subject or shorten((wording and wording.subject) or body.splitlines()[0], _SUBJECT_CHARS)
         letter = Letter(to=list(errand.to), cc=list(errand.cc), subject=subject, body=body)
@@ -129,7 +130,7 @@ async def _quoted(services: Services, state: MailState) -> Answer:
         # A table comes with the sentence that leads up to it.
         best = [each for each in best if not any(each is not other and each.text in other.text for other in best)]
         passages = sorted(best[:_QUOTED_PASSAGES], key=lambda each: each.position)
-        quotes = [shorten(" ".join(each.text.split()), _QUOTED_CHARS) for each in passages]
+        quotes = [shorten(" ".join(each.text.removeprefix(head).split()), _QUOTED_CHARS) for each in passages]
         sources.append(as_source(number, page, quotes))
         blocks.append(f"{escape(page.title)} [{number}]" + f"\n\n> {escape(' '.join(quotes))}" * bool(quotes))
     return Answer(text="\n\n".join(blocks), sources=sources)

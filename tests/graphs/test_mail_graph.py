@@ -86,6 +86,9 @@ async def test_a_draft_is_shown_whole_and_saved_only_after_a_yes(mailed):
     assert "needs your approval" in await mailed.say(request)
     with mailed.answering(False):
         assert "You said no" in await mailed.say(request)
+    with mailed.answering(False) as shown:
+        await mailed.say("draft an email to a@b.example saying Hello and save it as a draft")
+    assert shown[0].endswith("\n\nHello")
     assert not mailed.jmap.drafts
     with mailed.answering(True) as shown:
         assert "I saved the draft" in await mailed.say(request)
@@ -103,7 +106,7 @@ async def test_a_draft_is_shown_whole_and_saved_only_after_a_yes(mailed):
     with mailed.answering(True):
         assert (await mailed.do("dispatch", **scripted))["data"]["to"] == ["a@b.example"]
     endings = [call["ending"] for call in await mailed.audit() if call["verb"] == "dispatch"]
-    assert endings == ["unanswered", "refused", "success", "failure", "success", "unanswered", "success"]
+    assert endings == ["unanswered", "refused", "refused", "success", "failure", "success", "unanswered", "success"]
 
 
 async def test_mail_reaches_no_query_fact_or_thought_though_the_model_copies_all_it_sees(mailed):

@@ -13,7 +13,7 @@ from core.clock import Clock
 from core.records import Ledger
 from core.settings import Settings
 from core.settings.mail import MAIL_ADDRESS
-from tools.mail.mailbox import NOT_SEARCHED, Folder, Letter, Mail, MailError, Query, Role, folder_for, newest
+from tools.mail.mailbox import Folder, Letter, Mail, MailError, Query, Role, folder_for, newest
 from tools.mail.mime import body_of, composed, mail_from
 from tools.threads import detached
 
@@ -137,10 +137,10 @@ def _folders(client: Any) -> list[Folder]:
     return [Folder(id=name, name=name, role=roles.get(name, "")) for _, name in listed]
 
 
-def _searched(folders: list[Folder]) -> list[Folder]:
+def _searched(query: Query, folders: list[Folder]) -> list[Folder]:
     if everything := [folder for folder in folders if folder.role == "all"]:
         return everything[:1]
-    kept = [folder for folder in folders if folder.role not in NOT_SEARCHED]
+    kept = [folder for folder in folders if folder.role not in query.skipped]
     return sorted(kept, key=lambda folder: not folder.role)[:MAX_FOLDERS]
 
 
@@ -148,7 +148,7 @@ def _search(query: Query, limit: int, client: Any) -> list[Mail]:
     criteria = _criteria(query)
     charset = None if f"{query.text}{query.sender}{query.subject}".isascii() else "UTF-8"
     found: list[Mail] = []
-    for folder in [query.folder] if query.folder else _searched(_folders(client)):
+    for folder in [query.folder] if query.folder else _searched(query, _folders(client)):
         client.select_folder(folder.id, readonly=True)
         dated = client.fetch(sorted(client.search(criteria, charset))[-_DATED:], ["INTERNALDATE"])
         times = {uid: data[b"INTERNALDATE"].astimezone(UTC) for uid, data in dated.items() if data.get(b"INTERNALDATE")}

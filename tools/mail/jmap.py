@@ -9,18 +9,7 @@ from urllib.parse import urljoin, urlsplit
 
 from core.settings import Settings
 from core.settings.mail import MAIL_ADDRESS
-from tools.mail.mailbox import (
-    MAX_BODY_BYTES,
-    NOT_SEARCHED,
-    Folder,
-    Letter,
-    Mail,
-    MailError,
-    Query,
-    Role,
-    folder_for,
-    newest,
-)
+from tools.mail.mailbox import MAX_BODY_BYTES, Folder, Letter, Mail, MailError, Query, Role, folder_for, newest
 from tools.mail.mime import text_of
 from tools.mail.service import Service, code_of
 from tools.web import Fetched, Web
@@ -189,7 +178,7 @@ def _filter(query: Query, folders: list[Folder]) -> dict[str, Any]:
         "before": query.before and f"{query.before.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
         "notKeyword": query.unread and "$seen",
         "inMailbox": query.folder and query.folder.id,
-        "inMailboxOtherThan": [folder.id for folder in folders if folder.role in NOT_SEARCHED],
+        "inMailboxOtherThan": [folder.id for folder in folders if folder.role in query.skipped],
     }
     return {name: value for name, value in wanted.items() if value}
 

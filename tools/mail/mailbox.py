@@ -13,7 +13,6 @@ from tools.plain import MAX_TITLE_CHARS, one_line
 
 Role = Literal["inbox", "sent", "drafts", "archive", "all", "junk", "trash", ""]
 
-NOT_SEARCHED: tuple[Role, ...] = ("drafts", "junk", "trash")
 MAX_BODY_BYTES = 400_000
 
 _MAX_WORDS = 6
@@ -41,13 +40,18 @@ class Query(BaseModel, frozen=True):
     before: datetime | None = None
     unread: bool = False
     folder: Folder | None = None
-    """Unset: all but drafts, junk and trash."""
+    """Unset: all but those that are `skipped`."""
+    incoming: bool = False
 
     @field_validator("text", "sender", "subject")
     @classmethod
     def _words_only(cls, text: str) -> str:
         """No sign is left that means something in a server's search syntax."""
         return " ".join(_WORD.findall(text)[:_MAX_WORDS])
+
+    @property
+    def skipped(self) -> tuple[Role, ...]:
+        return ("drafts", "junk", "trash", "sent") if self.incoming else ("drafts", "junk", "trash")
 
     def covers(self, time: datetime) -> bool:
         return not (self.after and time < self.after) and not (self.before and time >= self.before)

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from core.clock import Clock
 from core.settings import Settings
-from tools.mail.mailbox import NOT_SEARCHED, Folder, Letter, Mail, MailError, Query, Role, newest
+from tools.mail.mailbox import Folder, Letter, Mail, MailError, Query, Role, newest
 from tools.mail.mime import text_of
 from tools.mail.service import Service, code_of
 from tools.web import Web
@@ -57,7 +57,7 @@ class Zoho:
 
     async def search(self, query: Query, limit: int) -> list[Mail]:
         """Zoho's dates are whole days, and its search knows no folders, so both are also checked here."""
-        skipped = [] if query.folder else [each.id for each in await self.folders() if each.role in NOT_SEARCHED]
+        skipped = [] if query.folder else [each.id for each in await self.folders() if each.role in query.skipped]
         if key := _search_key(query):
             # Left out, `receivedTime` hides the last two minutes.
             path, params = "search", {"searchKey": key, "receivedTime": str(int(self._clock.now().timestamp() * 1000))}

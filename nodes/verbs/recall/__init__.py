@@ -18,6 +18,7 @@ from nodes.mail.asking import ask
 from nodes.mail.speech import asks_about_mail
 from nodes.services import Services
 from nodes.state import Lookup, Situation, Trace
+from nodes.verbs.dispatch import DISPATCH
 from nodes.verbs.recall.bounds import bounds
 from nodes.verbs.recall.listing import excerpt, listing, scope
 from nodes.verbs.recall.speech import LAYER_NAMES, MAX_QUERY_CHARS, asked_for
@@ -117,7 +118,9 @@ def _from_memory(services: Services, arguments: RecallArguments, now: datetime) 
 def _heard(text: str, situation: Situation) -> Mapping[str, object] | None:
     if len(text) > MAX_QUERY_CHARS:
         return None
-    return {"query": text, "layers": ["mail"]} if asks_about_mail(text) else asked_for(text, situation.now)
+    if asks_about_mail(text):
+        return None if DISPATCH.heard(text, situation) else {"query": text, "layers": ["mail"]}
+    return asked_for(text, situation.now)
 
 
 RECALL = Verb("recall", RecallArguments, _prepare, _heard)

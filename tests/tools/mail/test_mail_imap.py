@@ -100,3 +100,33 @@ async def test_a_question_is_answered_and_a_reply_goes_to_the_sender_alone(serve
     assert (draft["To"], draft["Subject"], draft["From"]) == ("desk@ferry.example", "Re: Cabin", dovecot.USER)
     assert draft["In-Reply-To"].endswith("@mail.example>")
     assert draft.get_content().strip() == "Grüße, that suits us"
+
+
+async def test_the_newest_and_the_sent_are_told_apart(world):
+    filed = [
+        ("INBOX", message("Council <tax@town.example>", "Tax", "It is due.")),
+        ("INBOX", message("Priya <p@x.example>", "Dinner", "<table><tr><td>Time<td>19:30</table>", subtype="html")),
+        ("Sent", message(dovecot.USER, "Re: Dinner", "Dinner suits me, Priya.")),
+    ]
+    if not dovecot.PROGRAM:
+        missing("install Dovecot")
+    with dovecot.running() as server:
+        with server.client() as client:
+            client.create_folder("Sent")
+            for day, (folder, mail) in enumerate(filed, 1):
+                client.append(folder, mail.as_bytes(), msg_time=datetime(2026, 8, day, tzinfo=UTC))
+        await world.start(LLM_API_URL="none", **server.settings)
+        try:
+            latest = await world.ask("What's my latest email?")
+            sent = await world.ask("/email what did I send to Priya?")
+            with world.answering(False) as shown:
+                await world.say("reply to the mail about dinner cc al@x.example saying fine")
+                await world.say("reply to the latest email saying fine")
+        finally:
+            await world.stop()
+    assert [source["quotes"] for source in latest["sources"]] == [["| Time | 19:30 |"]]
+    assert [source["quotes"] for source in sent["sources"]] == [["Dinner suits me, Priya."]]
+    assert [text.partition("\n")[2] for text in shown] == [
+        "To: p@x.example\nCc: al@x.example\nSubject: Re: Dinner\n\nFine",
+        "To: p@x.example\nSubject: Re: Dinner\n\nFine",
+    ]
