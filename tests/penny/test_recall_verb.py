@@ -44,7 +44,7 @@ async def test_filters_come_before_the_limit(modelless):
 
     assert await recalled(penny, query="server", project="#Shop", limit=1) == old
     assert await recalled(penny, query="server", until="2026-02-01", limit=1) == old
-    assert await recalled(penny, layers="Decisions", since="January", until="before March", limit=1) == old
+    assert await recalled(penny, layers="Decisions", since="after January", until="before March", limit=1) == old
     assert await penny.say("List my decisions for #shop since March") == (
         "The newest in decisions under #shop since 1 March 2026:\n\n"
         "- **5 August 2026**, you decided: use Postgres, because we need JSON"
@@ -132,7 +132,8 @@ async def test_semantic_finds_by_meaning_what_raw_does_not(world, real_embedder)
         ("March", "03-01 00:00", "04-01 00:00"),
         ("last week", "07-27 00:00", "08-03 00:00"),
         ("Monday", "08-03 00:00", "08-04 00:00"),
-        ("3 days ago", "08-02 10:00", "08-02 10:00"),
+        ("3 days ago", "08-02 00:00", "08-03 00:00"),
+        ("the last hour", "08-05 09:00", "08-05 09:00"),
         ("2026-03-05T12:00:00+02:00", "03-05 10:00", "03-05 10:00"),
     ],
 )
@@ -155,6 +156,12 @@ def test_impossible_times_are_refused(since, until):
         ("recall boiler in the last 3 days", {"query": "boiler", "since": "the last 3 days"}),
         ("show me my open threads before June", {"query": "", "layers": ["open threads"], "until": "before June"}),
         ("list our decisions about hosting #shop", {"query": "hosting", "layers": ["decisions"], "project": "shop"}),
+        ("recall boiler 3 days ago", {"query": "boiler", "since": "3 days ago", "until": "3 days ago"}),
+        ("recall boiler from 2 hours ago", {"query": "boiler", "since": "2 hours ago"}),
+        ("recall boiler between March and May", {"query": "boiler", "since": "March", "until": "May"}),
+        ("recall boiler after March", {"query": "boiler", "since": "after March"}),
+        ("recall my dentist's name?", None),
+        ("recall a sent email in Outlook", None),
         ("Recall notices for Toyota Yaris", None),
         ("recall vs precision", None),
         ("recall what my NAS is?", None),

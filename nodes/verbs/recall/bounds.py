@@ -7,15 +7,18 @@ from datetime import datetime, timedelta
 from core.errors import InputError
 from memory.recall.periods import Period, periods_in
 
-_SPAN = re.compile(r"(?:(?:the )?(?:last|past) )?(\d{1,3}|an?) ?(minute|min|hour|h|day|d|week|w)s?(?: ago)?")
+_SPAN = re.compile(r"(?:(?:the )?(?:last|past) )?(\d{1,3}|an?|(?=hour)) ?(minute|min|hour|h|day|d|week|w)s?(?: ago)?")
+_DAYS_AGO = re.compile(r"(?:[0-9]+|a) (?:day|week)s? ago")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _YEARS = range(1900, 2200)
 
 
 def bounds(since: str, until: str, now: datetime) -> tuple[datetime | None, datetime | None]:
-    """From the start of what `since` names to the end of what `until` does, unless that says "before"."""
-    start = _period("since", since.lower().removeprefix("since "), now).start if since else None
-    end = None
+    """From the start of what `since` names to the end of what `until` does, unless they say "after" or "before"."""
+    start = end = None
+    if since:
+        first = _period("since", re.sub(r"^(?:since|after) ", "", since.lower()), now)
+        start = first.end if since.lower().startswith("after ") else first.start
     if until:
         last = _period("until", re.sub(r"^(?:until|before) ", "", until.lower()), now)
         end = last.start if until.lower().startswith("before ") else last.end
@@ -35,7 +38,8 @@ def period_named(text: str, now: datetime) -> Period | None:
             if moment.year in _YEARS:
                 moment = moment.astimezone(now.tzinfo) if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
                 return Period(moment, moment + timedelta(microseconds=1))
-    if span := _SPAN.fullmatch(text):
+    # "3 days ago" is that whole day, and "the last 3 days" or "3d" reach back from this minute.
+    if (span := _SPAN.fullmatch(text)) and not _DAYS_AGO.fullmatch(text):
         moment = now - timedelta(**{_UNITS[span[2][0]]: int(span[1]) if span[1].isdecimal() else 1})
         return Period(moment, moment)
     for lead in ("", "in ", "on ", "the past "):

@@ -1,7 +1,7 @@
 """Reads an explicit request to go through memory. A question about the owner's past is the chat graph's."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from nodes.history.statements import project_of
 from nodes.verbs.recall.bounds import period_named
@@ -20,7 +20,10 @@ LAYER_NAMES = {
 _PLURALS = "decisions|(?:open )?threads|persona|facts|semantic|raw|messages|documents|mail"
 _LAYERS = re.compile(rf"(?:all )?(?:(?:my|our|the) )?((?:{_PLURALS})(?:(?:, ?| and )(?:{_PLURALS}))*)(?::| |$)", re.I)
 _LINKING = re.compile(r"^(?:(?:everything|anything|all) )?(?:about|on|for|regarding)\b|\b(?:for|in|on|from|and)$", re.I)
-_BOUND = re.compile(r"\b(since|from|until|till|to|before|in|during|on|(?=last |this |yesterday|today))\b ?", re.I)
+_BOUND = re.compile(
+    r"\b(since|after|from|until|till|to|before|in|during|on|(?=last |this |yesterday|today|\w+ \w+ ago))\b ?", re.I
+)
+_BETWEEN = re.compile(r"\bbetween (.{3,30}?) and (.{3,30})$", re.IGNORECASE)
 _BOUND_CHARS = 80
 
 _LISTS = re.compile(
@@ -28,18 +31,23 @@ _LISTS = re.compile(
     r"(?:$| (?:#|(?:about|on|for|in|from|since|until|before|last|this|and)\b)))",
     re.IGNORECASE,
 )
-_SEARCHES = re.compile(r"(?:search|look (?:in|through)|check) your memor(?:y|ies) for ", re.IGNORECASE)
+_SEARCHES = re.compile(r"(?:search|look (?:in|through)|check) your memor(?:y|ies) (?:for|about) ", re.IGNORECASE)
 _RECALLS = re.compile(
     r"recall(?:: ?| (?!(?:wh\w+|how|if|that|of|on|for|in|and|or|vs|versus|is|was|notices?|elections?|lists?|rates?"
-    r"|scores?|training|petitions?|status|check|bias|meaning|definition|formula)\b))",
+    r"|scores?|training|petitions?|status|check|bias|meaning|means|definition|formula|alerts?"
+    r"|an? (?:sent )?(?:e?mail|message))\b))",
     re.IGNORECASE,
 )
 
 
 def asked_for(text: str, now: datetime) -> dict[str, object] | None:
+    is_question = text.rstrip().endswith("?")
     text = " ".join(text.split()).rstrip(".!? ").removesuffix(" please").rstrip(",")
-    found = _LISTS.match(text) or _SEARCHES.match(text) or _RECALLS.match(text)
-    return typed(text[found.end() :], now) if found else None
+    if not (found := _LISTS.match(text) or _SEARCHES.match(text) or _RECALLS.match(text)):
+        return None
+    arguments = typed(text[found.end() :], now)
+    # "Can you recall my dentist's name?" wants an answer, and no list.
+    return None if found.re is _RECALLS and is_question and list(arguments) == ["query"] else arguments
 
 
 def typed(text: str, now: datetime) -> dict[str, object]:
@@ -53,6 +61,8 @@ def typed(text: str, now: datetime) -> dict[str, object]:
     if project := project_of(text):
         arguments["project"] = project
         text = re.sub(rf"(?:\b(?:for|in|on) )?(?:project )?#{re.escape(project)}(?![\w-])", "", text, flags=re.I)
+    if (span := _BETWEEN.search(text)) and period_named(span[1], now) and period_named(span[2], now):
+        text = f"{text[: span.start()]}from {span[1]} to {span[2]}"
     for _ in range(2):
         text, bound = _without_last_bound(text.strip(), now)
         arguments = bound | arguments
@@ -63,10 +73,12 @@ def _without_last_bound(text: str, now: datetime) -> tuple[str, dict[str, object
     """Words that name no time stay in the query: "the road to Paris"."""
     for found in _BOUND.finditer(text, max(len(text) - _BOUND_CHARS, 0)):
         word, time = found[1].lower(), text[found.end() :]
-        if period_named(time, now):
+        if period := period_named(time, now):
             if word in ("until", "till", "to", "before"):
                 return text[: found.start()], {"until": "before " * (word == "before") + time}
-            # "The last 3 days" run up to now.
-            is_open = word == "since" or re.search(r"(?:last|past) \d", time, re.IGNORECASE)
+            if word == "after":
+                return text[: found.start()], {"since": f"after {time}"}
+            # "The last 3 days" run up to now, and so does what starts at a moment.
+            is_open = word == "since" or period.end - period.start < timedelta(hours=1)
             return text[: found.start()], {"since": time} if is_open else {"since": time, "until": time}
     return text, {}

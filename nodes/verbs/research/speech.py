@@ -19,7 +19,8 @@ _DEPTH = "|".join(DEPTHS)
 _ORDER = re.compile(
     rf"(?:(?:i(?: would|['’]d)? (?:want|need|like) you to|go(?: and)?) )?(?:"
     rf"(?:do|run|conduct) (?:(?:me )?(?:some|a bit of|a little|an?) )?(?:({_DEPTH}) )?research (?:on|into|about)"
-    rf"|(?:(?:write|give|make|get) me|write|prepare|compile) an? (?:({_DEPTH}) )?research report (?:on|about)"
+    rf"|(?:(?:write|give|make|get) me|i(?: would|['’]d)? (?:want|need|like)|write|prepare|compile) an? "
+    rf"(?:({_DEPTH}) )?research report (?:on|about)"
     r"|(?:do a |take a )?(deep)[ -]dive (?:on|into)"
     r"|(deep|quick) research(?: on| into|:)"
     rf"|(?:(quickly|briefly|thoroughly|deeply) )?research(?: (in[ -]depth))?(?P<bare>:)?"
@@ -32,9 +33,13 @@ _NOUN_GOES_ON = re.compile(
     r"(?:on|into|in|about|from|by|at|of|for|and|or|vs|versus|to|with|as|that|like|so|also|now|(?:clear|actual|real|general|consistent|usual|strong)ly"
     r"|(?:show|say|suggest|find|prove|indicate|confirm|reveal|tell|seem|take|cost|need|matter|help|link|support)s?"
     r"|found|said|done|took|showed|suggested|published|conducted|papers?|methods?|methodolog\w+|assistants?|grants?|funding|jobs?|proposals?|questions?"
-    r"|ethics|topics?|ideas?|institutes?|fellow\w*|scientists?|triangle|design|gap|articles?)\b(?!-)",
+    r"|went|goes|keeps|kept|makes|made|takes|gets|got|means|today|tomorrow|yesterday|statements?|skills|positions?"
+    r"|(?:chem|scient|biolog)ists?|engineers?|analysts?|associates?|vessels?"
+    r"|ethics|topics?|ideas?|institutes?|fellow\w*|design|gap|articles?)\b(?!-)",
     re.IGNORECASE,
 )
+_NAME_GOES_ON = re.compile(r"(?:Council|Triangle|Institute|Cent(?:re|er)|Park)\b")
+_REPORTS = re.compile(r"\b(?:show(?:s|ed)|found|says|said|suggest(?:s|ed)) that\b")
 _STATES = re.compile(r"\b(?:is|are|was|were|has|have|had|can|could|will|would|should|does|did)(?:n['’]?t)?\b")
 
 
@@ -49,13 +54,22 @@ def asked_for(text: str) -> dict[str, object] | None:
     depth = next((word for word in found.groups()[:-2] if word), "standard")
     while closing := _CLOSING.search(topic):
         topic, depth = topic[: closing.start()], closing[1] or depth
-    may_be_a_noun = text.lower().startswith("research") and not found["bare"] and not _OPENS_A_TOPIC.match(topic)
-    if may_be_a_noun and (_STATES.search(topic) or (topic[0].islower() and _NOUN_GOES_ON.match(topic))):
+    if not found["bare"] and _is_talk(text.lower(), topic):
         return None
     # What "it" or "that one" stands for is the model's to say.
     if not terms(topic) or refers_back(" ".join(topic.split()[:2])):
         return None
     return _arguments(topic, DEPTHS[depth.lower()])
+
+
+def _is_talk(text: str, topic: str) -> bool:
+    """Whether "research" is a noun here, about which something is said or asked."""
+    if not text.startswith(("research", "deep research on", "deep dive")):
+        return False
+    if _OPENS_A_TOPIC.match(topic):
+        return topic.startswith("the ") and bool(_REPORTS.search(topic))
+    goes_on = _NOUN_GOES_ON if topic[0].islower() else _NAME_GOES_ON
+    return bool(_STATES.search(topic) or (text.startswith("research") and goes_on.match(topic)))
 
 
 def typed(text: str) -> dict[str, object]:
