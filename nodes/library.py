@@ -32,6 +32,7 @@ _A_PAGE = re.compile(r"\bpage \d{1,4}\b")
 _TO_SHOW = frozenset(terms("say show read quote"))
 _THE_ONE = re.compile(r"(?:what|when|who|where|how \w+)(?:['’]s| is| are| was) the \w+\W*$")
 _BOOKMARKS = re.compile(r"\bbookmark\w*|\b(?:link|page|site|article)s? (?:that )?(?:did i save|(?:have )?i saved)")
+_HOW_TO = re.compile(r"how (?:do|can|would|should|to)\b")
 _FOR_THE_WEB = re.compile(r"\b(?:today|tonight|right now|latest|news|currently|near me|the best)\b")
 _IN_GENERAL = re.compile(r"(?i:(?:what|how|why)(?:['’]s| is| does| do) an? )[^A-Z\d]*$")
 
@@ -65,7 +66,7 @@ async def _found(
         )
 
     # A bookmark tells where an answer is, and holds none itself.
-    if _BOOKMARKS.search(asked):
+    if _BOOKMARKS.search(asked) and not _HOW_TO.match(asked):
         return text, await look_up(_BOOKMARKS.sub("", asked), personal=True, bookmarks=True)
     if follows_up(text) and not personal:
         if not (cited := _cited(state)):

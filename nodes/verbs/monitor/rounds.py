@@ -34,9 +34,7 @@ async def check_due_watches(services: Services) -> None:
         await _tell_of_failures(services)
 
 
-async def check_all(
-    services: Services, rows: list[WatchRow], *, announce: bool = True
-) -> dict[int, Sighting | PennyError]:
+async def check_all(services: Services, rows: list[WatchRow]) -> dict[int, Sighting | PennyError]:
     """By id, for those that were reached."""
     by_host = defaultdict[str, list[WatchRow]](list)
     for row in sorted(rows, key=lambda row: (row.failures, row.checked or row.time)):
@@ -48,7 +46,7 @@ async def check_all(
         async with places:
             while queue and time.monotonic() < end:
                 row = queue.pop(0)
-                results[row.id] = result = await check(services, row, announce=announce)
+                results[row.id] = result = await check(services, row, announce=True)
                 if isinstance(result, SlowDownError):
                     until = services.clock.now() + pause_after(result, 0, pace(services, row))
                     await services.memory.watches.postpone([each.id for each in queue], until)

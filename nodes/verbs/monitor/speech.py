@@ -23,8 +23,8 @@ _WATCH = (
     r"|(?:set(?: up)?|add|put) a watch (?:on|for)|follow(?= .{0,20}\bfeed\b))"
 )
 _ALERT = r"(?:notify|alert|ping|warn) me"
-_TELL = rf"(?:{_ALERT}|(?:tell|message|text) me|let me know)"
-_WHEN = rf"{_TELL} (?:when(?:ever)?|once|as soon as|if)"
+_TELL = rf"(?:{_ALERT}|(?:tell|message|text) me|let me know|give me a shout)"
+_WHEN = rf"{_TELL} (?:when(?:ever)?|once|as soon as|the moment|if)"
 _KINDS = {
     "cves": r"(?:vulnerabilit(?:y|ies)|cves?|security (?:issues|advisories))",
     "releases": r"(?:releases?|versions?|tags?)",

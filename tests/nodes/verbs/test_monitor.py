@@ -2,6 +2,7 @@ import asyncio
 import json
 from itertools import count
 
+from tests.household import plan
 from tests.standins.advisories import DepsDev, Osv
 from tests.standins.github import GitHub
 from tests.standins.server import Response
@@ -82,6 +83,15 @@ async def test_a_limit_a_restock_and_words_each_speak_at_their_moment(modelless)
     assert [each["number"] for each in (await penny.do("monitor", action="list"))["data"]["watches"]] == [1, 3]
     await penny.say(f"stop watching {shop.url}")
     assert "watching nothing" in await penny.say("/watch")
+
+
+async def test_the_model_sets_a_watch_from_words_that_no_rule_knows(penny):
+    shop = Shop(penny)
+    wish = {"target": "page", "scope": shop.url, "action": "add", "look_for": "below 200", "every": "twice a day"}
+    penny.model.queue(plan("act"), {"verb": "monitor"}, wish)
+    with penny.answering(True):
+        reply = await penny.say(f"Keep checking {shop.url} twice a day until the kettle dips under 200")
+    assert "for a price below 200, every 12 hours" in reply
 
 
 async def test_a_price_in_json_ld(modelless):

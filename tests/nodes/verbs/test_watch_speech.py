@@ -30,6 +30,7 @@ URL = "https://shop.test/kettle"
         (f"tell me when the copper kettle at {URL} is back in stock", {"look_for": "stock"}),
         (f"tell me when the price drops on {URL}", {"look_for": "price"}),
         (f"tell me when anything changes on {URL}", {}),
+        (f"give me a shout the moment the kettle on {URL} drops under 200", {"look_for": "price below 200"}),
         (f"notify me of changes to {URL}", {}),
         (f"keep an eye on this: {URL}", {}),
         (f"set up a watch on {URL} twice a day", {"every": "twice a day"}),

@@ -137,6 +137,7 @@ async def test_a_page_is_cited_by_its_address_and_bookmarks_only_when_asked_for(
     reply = await penny.ask("what did I bookmark about sourdough?")
     assert "https://bread.example/rye" in reply["text"] and titles(reply) == ["Bookmarks, Toolbar / Food"]
     assert len(penny.sent_out) == 1
+    assert not titles(await penny.ask("how do I bookmark sourdough?"))
     await penny.ask("what is rye sourdough?")
     assert penny.searxng.requests
 
