@@ -5,61 +5,34 @@ Entries refer to each other by `number`, which means something only inside one f
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from core.domains import Permission, domain_in
-from core.errors import InputError
-from core.messages import Role, Source, Time
-from core.recurrence import next_after
+from core.domains import Permission
+from core.messages import Role, Source
 from core.settings import explain
 from memory.schedules import MAX_TASK_CHARS
 from memory.schema import FactKind, MessageKind, Origin, ScheduleKind, SeedKind, Valence
 from memory.schema.library import DocumentKind
 from memory.schema.watches import Target
+from memory.transfer.fields import (
+    YEARS,
+    Address,
+    DomainName,
+    Label,
+    Moment,
+    Number,
+    Required,
+    Rule,
+    Score,
+    Text,
+    storable,
+)
 
 CHANNEL = "import"
-YEARS = range(1900, 2200)
-
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-
-
-def storable(value: object) -> object:
-    """Text without NULs, at which SQLite's functions stop, and without halves of emoji, which UTF-8 cannot hold."""
-    return _UNSTORABLE.sub("", value) if isinstance(value, str) else value
-
-
-def _moment(time: datetime) -> datetime:
-    if time.tzinfo is None or time.year not in YEARS:
-        raise ValueError(f"it needs an offset, and a year from {YEARS[0]} to {YEARS[-1]}")
-    return time
-
-
-def _rule(rule: str) -> str:
-    try:
-        next_after(rule, datetime(2000, 1, 1, tzinfo=UTC))
-    except InputError:
-        raise ValueError("it is no five-field cron line that ever falls due") from None
-    return rule.lower()
-
-
-def _domain(typed: str) -> str:
-    try:
-        return domain_in(typed)
-    except InputError:
-        raise ValueError("it is no domain, or one that many owners share") from None
-
-
-Text = Annotated[str, BeforeValidator(storable)]
-Label = Annotated[str, Field(max_length=1000), BeforeValidator(storable)]
-Address = Annotated[str, Field(max_length=8000, pattern="^(?i:https?)://"), BeforeValidator(storable)]
-Number = Annotated[int, Field(ge=0, lt=2**63)]
-Score = Annotated[int, Field(ge=1, le=5)]
-Moment = Annotated[Time, AfterValidator(_moment)]
 
 
 class Reference(Source, frozen=True):
@@ -179,7 +152,7 @@ class Schedule(BaseModel):
     penny: Literal["schedule"] = "schedule"
     kind: ScheduleKind
     task: Annotated[str, Field(min_length=1, max_length=MAX_TASK_CHARS), BeforeValidator(storable)]
-    rule: Annotated[Label, AfterValidator(_rule)] | None = None
+    rule: Rule | None = None
     zone: Label = ""
     next_run: Moment | None = None
     """A repeat needs none."""
@@ -188,7 +161,7 @@ class Schedule(BaseModel):
 
 class Domain(BaseModel):
     penny: Literal["domain"] = "domain"
-    domain: Annotated[Label, AfterValidator(_domain)]
+    domain: DomainName
     permission: Permission
     time: Moment
 
@@ -218,9 +191,9 @@ class Document(BaseModel):
     penny: Literal["document"] = "document"
     origin: Origin
     kind: DocumentKind
-    source: Annotated[str, Field(min_length=1, max_length=8000), BeforeValidator(storable)]
+    source: Required
     title: Text
-    digest: Annotated[str, Field(min_length=1, max_length=1000), BeforeValidator(storable)]
+    digest: Required
     project: Text | None = None
     message_id: Number | None = None
     time: Moment
@@ -233,7 +206,7 @@ class Watch(BaseModel):
     number: Number | None = None
     """What the owner calls it by. It keeps that if it is free."""
     target: Target
-    scope: Annotated[str, Field(min_length=1, max_length=8000), BeforeValidator(storable)]
+    scope: Required
     look_for: Label = ""
     seconds: Annotated[float, Field(ge=60, le=366 * 86_400)] | None = None
     origin: Origin = "owner"

@@ -7,7 +7,8 @@ from typing import Any
 
 from core.messages import Role
 from core.text import fold
-from memory.transfer.entries import LeftOut, Message, Unusable, said, storable
+from memory.transfer.entries import LeftOut, Message, Unusable, said
+from memory.transfer.fields import storable
 from memory.transfer.times import Times
 
 _KEYS = {
