@@ -86,3 +86,7 @@ def revealed(text: str) -> str:
     """With each character that cannot be seen written as its code, so that what is shown is all that there is."""
     hidden = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
     return "".join(f"\\u{ord(c):04x}" if c != "\n" and unicodedata.category(c) in hidden else c for c in text)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"

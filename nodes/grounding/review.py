@@ -92,7 +92,9 @@ class _Examiner:
         """The sources that support a piece, or else the one that came closest; none if it asserts nothing."""
         if piece.kind == "layout":
             return []
-        whole = self._claim(plain(piece.text))
+        words = plain(piece.text)
+        # A colon that led up to a cited address leads up to nothing more.
+        whole = self._claim(words.rstrip(": ") if piece.cited and "://" in piece.text else words)
         text = assertion(whole, piece.kind)
         # Only the first yes or no answers the question.
         if not self.replied and (answer := reply(whole.text, self.given.text)):

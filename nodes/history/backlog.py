@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from core.text import counted
 from memory.preferences import Opinion
 from memory.schema import PreferenceRow, Valence
 from nodes.history.likeness import same_topics
 from nodes.history.pages import waiting_pages
 from nodes.history.state import Findings, HistoryState, Tally
-from nodes.history.wording import counted
 from nodes.services import Services
 
 MAX_ITEMS = 2000

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from core.text import words
+from core.text import counted, words
 from memory.schema import FactRow, PreferenceRow
 from nodes.history.corrections import gist, repeats
 from nodes.history.likeness import paraphrases, same_topics
-from nodes.history.wording import counted, shown
+from nodes.history.wording import shown
 from nodes.services import Services
 
 T = TypeVar("T")

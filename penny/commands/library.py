@@ -4,10 +4,9 @@ import re
 
 from core.errors import InputError
 from core.markup import escape
-from core.text import fold, shorten
+from core.text import counted, fold, shorten
 from memory.inbox import Result
 from memory.library import Shelved
-from nodes.history.wording import counted
 from nodes.planning.intent import without_preamble
 from nodes.verbs.ingest.speech import ATTACHED
 from penny.commands.call import Call, Command

@@ -9,10 +9,11 @@ from typing import Any
 from urllib.parse import urljoin
 
 from core.errors import FetchError
+from core.text import counted
 from tools.plain import MAX_TITLE_CHARS, plain_line
 from tools.reading.charsets import decode
 from tools.reading.reader import extracted
-from tools.watching.sighting import Item, Sighting, State, counted, mark
+from tools.watching.sighting import Item, Sighting, State, mark
 from tools.web import Fetched, Web, host_of, is_web_url
 
 MAX_ITEMS = 5000

@@ -11,11 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from core.errors import FetchError, InputError
 from core.settings import OFF
+from core.text import counted
 from tools.plain import plain_line
 from tools.threads import detached
 from tools.watching.lockfiles import Package, packages_in
 from tools.watching.saved import text_of
-from tools.watching.sighting import Item, Sighting, State, counted, reply_of, unreadable
+from tools.watching.sighting import Item, Sighting, State, reply_of, unreadable
 from tools.web import ServiceError, Web
 
 BATCH = 1000

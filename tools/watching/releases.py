@@ -3,9 +3,10 @@
 import re
 from urllib.parse import quote
 
+from core.text import counted
 from tools.github import GitHub, RateLimitedError, Release
 from tools.plain import plain_line
-from tools.watching.sighting import Item, Sighting, SlowDownError, State, counted
+from tools.watching.sighting import Item, Sighting, SlowDownError, State
 
 _LISTED = 100
 _MOST_REMEMBERED = 2000

@@ -66,7 +66,3 @@ def unreadable(service: str, setting: str) -> FetchError:
 def mark(*parts: str) -> str:
     """Enough to know the same text again."""
     return blake2s("\n".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"

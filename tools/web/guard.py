@@ -42,7 +42,7 @@ def checked_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
         raise FetchError(f"That address is longer than {MAX_URL_CHARS:,} characters. Use a shorter link to the page.")
     try:
         url = base.join(text.strip()) if base else httpx.URL(text.strip())
-        well_formed = bool(url.host) and (url.port is None or 0 < url.port < 65_536)
+        well_formed = bool(url.host) and b"%" not in url.raw_host and (url.port is None or 0 < url.port < 65_536)
     except (httpx.InvalidURL, ValueError):
         raise FetchError("That is not a valid web address. Check how it is spelled.") from None
     if url.scheme not in DEFAULT_PORTS:

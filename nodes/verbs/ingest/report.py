@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from core.evidence import library_address
 from core.markup import aside, escape
 from core.messages import Answer, Source
+from core.text import counted
 from memory.schema.library import DocumentRow
-from nodes.history.wording import counted
 from tools.verbs import Outcome
 
 _LISTED = 20

@@ -8,6 +8,7 @@ from typing import Any
 from core.errors import FetchError, PennyError, RefusedError, StorageError
 from core.markup import escape
 from core.messages import Answer
+from core.text import counted
 from memory.schema.watches import WatchRow
 from memory.watches import Watch
 from nodes.services import Services
@@ -21,7 +22,7 @@ from tools.verbs import Outcome
 from tools.watching.opml import subscriptions_in
 from tools.watching.packages import DepsDev
 from tools.watching.saved import text_of
-from tools.watching.sighting import Sighting, counted
+from tools.watching.sighting import Sighting
 from tools.web import normalise
 
 

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from core.markup import aside, escape
 from core.messages import Answer, Source
-from core.text import shorten
+from core.text import counted, shorten
 from memory.schema.watches import WatchRow
 from memory.watches import Watch
 from nodes.notify.pacing import moment
-from tools.watching.sighting import Item, Sighting, counted
+from tools.watching.sighting import Item, Sighting
 from tools.watching.wanted import wanted_in
 from tools.web import is_web_url
 

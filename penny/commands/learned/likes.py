@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from core.errors import InputError, TooLargeError
+from core.text import counted
 from memory.preferences import Opinion
 from memory.schema import PreferenceRow, Valence
 from nodes.history.likeness import same_topics, topic_terms
-from nodes.history.wording import counted, shown
+from nodes.history.wording import shown
 from penny.commands.call import Call
 
 MAX_TOPIC_CHARS = 200

@@ -106,3 +106,10 @@ def test_a_translated_sentence_with_nothing_to_check_is_neither_passed_nor_faile
 def test_a_link_that_the_page_gives_stays_and_an_invented_one_goes():
     text = shown("[Book](https://museum.example/tickets) a [ticket](https://made.example) for $20.")
     assert text == "[Book](https://museum.example/tickets) a ticket for $20 [1]."
+
+
+def test_a_sentence_that_ends_in_a_cited_address_is_checked():
+    booking = " https://museum.example/tickets [1]"
+
+    assert "unconfirmed" in shown(f"Dogs and llamas swim free:{booking}")
+    assert review(f"Book today:{booking}", PAGES, Given()).quotes
