@@ -16,6 +16,7 @@ from nodes.mail.citing import described
 from nodes.mail.state import MailState
 from nodes.progress import announce
 from nodes.prompts import fill
+from nodes.research.writing import tidied
 from nodes.services import Services
 from nodes.verify import as_source, verify_draft
 from tools.mail import Letter
@@ -53,7 +54,7 @@ async def answer(services: Services, state: MailState) -> MailState:
         )
     except ModelError as error:
         return {"draft": None, "model_problem": str(error)}
-    return {"draft": written.text}
+    return {"draft": tidied(written)}
 
 
 async def verify(services: Services, state: MailState) -> MailState:

@@ -44,7 +44,7 @@ async def test_a_command_without_its_credentials_says_what_it_needs(modelless):
 
 async def test_an_answer_is_checked_and_cites_the_mail(mailed):
     wrong = "The ferry leaves at 11:15 from gate 7. [1]"
-    mailed.model.queue(mail_plan(words="ferry"), wrong, f"{FERRY} [1]")
+    mailed.model.queue(mail_plan(words="ferry"), wrong, f"{FERRY} [1]\n\n" * 2)
     reply = await mailed.ask("check my inbox for when the ferry leaves")
     assert reply["text"] == f"{FERRY[:-1]} [1]."
     [source] = reply["sources"]
