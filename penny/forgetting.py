@@ -189,7 +189,8 @@ class Forgetter:
     async def _loss(self, doomed: Doomed, files: Files, needle: Sought) -> Loss:
         groups = []
         kinds = [(title, table, doomed.rows[table]) for table, title in _KINDS.items()]
-        for title, table, ids in [*kinds, ("What a watch last saw; the watch stays", WatchRow, doomed.sightings)]:
+        kinds.append(("What a watch last saw; the watch stays", WatchRow, doomed.sightings))
+        for title, table, ids in kinds:
             if count := len(ids):
                 newest = await self._eraser.shown(table, ids, _SHOWN)
                 examples = [Example(time=time, text=shorten(" ".join(text.split()), 140)) for time, text in newest]
