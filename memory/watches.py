@@ -47,7 +47,7 @@ class Watches(Store):
 
     @transaction
     def state(self, session: Session, row: WatchRow) -> dict[str, Any] | None:
-        return session.scalar(select(WatchRow.state).filter_by(id=row.id))
+        return session.scalars(select(WatchRow.state).filter_by(id=row.id)).first()
 
     @transaction
     def add(

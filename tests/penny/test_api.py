@@ -77,7 +77,7 @@ async def test_the_same_id_gives_the_same_reply_even_at_once_or_after_a_restart(
     await penny.start()
 
     assert replies[0] == replies[1] == await penny.ask("hello", id="a")
-    assert set(replies[0]) == {"text", "sources", "run_id"}
+    assert set(replies[0]) == {"text", "sources", "files", "run_id"}
     assert len(await penny.history()) == 2
 
 

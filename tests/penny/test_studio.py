@@ -88,10 +88,6 @@ async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memor
             assert len(steps) == 1 or drawn >= {f"{name}:{step}" for step in steps}
         others = {"chat": {"text", "mode"}, "history": set(), "notify": set()}
         assert inputs == {name: others.get(name, {"topic"}) for name in GRAPHS}
-            "chat": {"text", "mode"},
-            "history": set(),
-            "notify": set(),
-        }  # noqa: RUF024
         assert not list(home.glob("snapshots/*"))
 
         thread = f"/threads/{(await api.post('/threads', json={})).json()['thread_id']}"

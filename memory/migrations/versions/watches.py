@@ -28,6 +28,6 @@ def upgrade() -> None:
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("error", sa.String(), nullable=False),
         sa.Column("failure_told", sa.Boolean(), nullable=False),
-        sa.UniqueConstraint("target", "scope", "look_for"),
+        sa.UniqueConstraint("target", "scope", "look_for", name="uq_watches_target"),
         sqlite_autoincrement=True,
     )
