@@ -64,7 +64,7 @@ class Responder:
         if result.outcome == ASKED:
             return result
         told = f"{result.answer.text}\n\n{aside(interview.CLOSED)}"
-        return replace(result, answer=result.answer.model_copy(update={"text": told}))
+        return replace(result, answer=result.answer.reworded(told))
 
     async def _dispatch(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
         if result := await take_timing(self._services, message) or await self._take_reaction(message):
@@ -127,7 +127,7 @@ class Responder:
 
     async def _take_up(self, put_off: Waiting, message: Waiting, said: str, emit: Callable[[Event], None]) -> Result:
         result = await self._converse(replace(put_off, run_id=message.run_id), emit)
-        answer = Answer(text=f"{said}\n\n{result.answer.text}", sources=result.answer.sources)
+        answer = result.answer.reworded(f"{said}\n\n{result.answer.text}")
         return replace(result, answer=answer, question_id=put_off.id)
 
     async def _converse(self, message: Waiting, emit: Callable[[Event], None], *joined_ids: int) -> Result:

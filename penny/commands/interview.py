@@ -24,7 +24,8 @@ CLOSED = "I've stopped the journal's questions. What you answered is saved, and 
 # Strict, because whatever is taken for a question may be searched for.
 _ASKS = re.compile(
     r"(?:wh(?:at|o|en|ere|ich|y)|how|is|are|was|were|do|does|did|can|could|will|would|should|has|have)\b[^\n]*\?"
-    r"|(?:what(?:['’]s| is| are) the|what time is|how (?:do|many|much)|tell me|look up|search for) [^\n.]*",
+    r"|(?:what(?:['’]s| is| are) the|what time is|how (?:do|many|much)|tell me|look up|search for"
+    r"|remind me (?:at|in)|draw me) [^\n.]*",
     re.IGNORECASE,
 )
 _TO_HER = re.compile(r"(?:(?:hey|penny),? )*(?:can|could|would) you ", re.IGNORECASE)

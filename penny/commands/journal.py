@@ -11,12 +11,16 @@ from penny.commands.call import Call, Command
 
 _FLAGS = re.IGNORECASE | re.DOTALL
 # "Read a good book" is an entry, so only what looks like a day may follow.
-_LOOK = re.compile(rf"(read|show|trends?|review)(?: (?:for )?({DAY_NAME}|tomorrow|\d[\d./-]*))?[.!?]?", _FLAGS)
+_LOOK = re.compile(
+    rf"(read|show|trends?|review|week|weekly)(?: (?:for )?({DAY_NAME}|tomorrow|\d[\d./-]*))?[.!?]?", _FLAGS
+)
 _DAY_ALONE = re.compile(DAY_NAME, _FLAGS)
 _WRITE = re.compile(rf"(?:(?:write|add)(?:$|[:\s]+))?(?:({DAY_NAME}):)?(.*)", _FLAGS)
 
 
-async def _journal(call: Call) -> Result:
+async def _journal(call: Call) -> Result | str:
+    if call.text.lower() in ("help", "?"):  # An entry cannot be taken back.
+        return f"`{JOURNALLING[0].synopsis}`: {JOURNALLING[0].summary}"
     if look := _LOOK.fullmatch(call.text):
         return await call.perform("journal", action=look[1], date=look[2])
     if _DAY_ALONE.fullmatch(call.text):

@@ -49,7 +49,7 @@ def _write_lists(frames: Sequence[Path], sounds: Sequence[Path]) -> float:
 
 def _seconds(path: Path) -> float:
     with wave.open(str(path)) as sound:
-        return sound.getnframes() / sound.getframerate()
+        return float(sound.getnframes() / sound.getframerate())
 
 
 async def _ffmpeg(arguments: Sequence[str], result: Path) -> Path:

@@ -18,7 +18,7 @@ from nodes.verbs.journal.speech import request_in
 from nodes.verbs.verb import Arguments, Request, Verb, at_most
 from tools.verbs import Action, Outcome
 
-_ACTIONS = {"add": "write", "log": "write", "show": "read", "trend": "trends", "weekly": "review"}
+_ACTIONS = {"add": "write", "log": "write", "show": "read", "trend": "trends", "week": "review", "weekly": "review"}
 
 
 def _action(given: object) -> object:

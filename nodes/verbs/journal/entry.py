@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
-from core.journal import SCORE, score_in
+from core.journal import SCORE, says_nothing, score_in
 from nodes.verbs.verb import Arguments, at_most
 
 MAX_CHARS = 20_000
@@ -23,9 +23,10 @@ _LABELS = {
     "energy_text": r"energy:",
 }
 _LABELLED = re.compile("|".join(f"(?P<{name}>{label})" for name, label in _LABELS.items()), re.IGNORECASE)
-_RATED = r"(?P<name>mood|energy)(?: (?:level|score|today|is|was|an?)){0,3} ?[:=]? ?"
+_RATED = r"(?P<name>mood|energy)(?: (?:level|score|today|is|was|as|at|an?)){0,3} ?[:=]? ?"
 _RATING = re.compile(rf"{_RATED}{SCORE}(?:[\s,(–—-]+(?P<words>.+?))?[.!)]?", re.IGNORECASE)
 _RATING_WITHIN = re.compile(rf"\b{_RATED}(?P<score>[1-5])(?:/5| out of 5)?(?: today)?(?=[.!]?$|, | and | but )", re.I)
+_UNIT = re.compile(r"(?:hour|minute|day|week|time)s?\b", re.IGNORECASE)
 _FIELD_AHEAD = r"(?=(?:wins?|blockers?|blocked|project|(?<!remember )(?<!for )tomorrow):|(?:mood|energy)[:=]? ?\d)"
 _SENTENCE_END = r"(?<=[.!?])(?<!^\d\.)(?<!^\d\d\.)(?<!\b[a-z]\.)(?<!\b(?:[DM]r|Ms|St|vs)\.)(?<!\bMrs\.) "
 _BREAK = re.compile(
@@ -118,6 +119,8 @@ def _take_rating(fields: dict[str, Any], clause: str) -> bool:
     # "Energy 120 pounds this month" rates nothing.
     if not (found := _RATING.fullmatch(clause)) or (found["words"] and len(found["score"]) > 1):
         return False
+    if _UNIT.match(found["words"] or ""):
+        return False
     name = found["name"].lower()
     if f"{name}_score" in fields or (found["words"] and not _take(fields, f"{name}_text", found["words"])):
         return False
@@ -129,6 +132,6 @@ def _take(fields: dict[str, Any], name: str, words: str) -> bool:
     """False if that field is taken already."""
     words = words.removesuffix(".")
     if name in _LISTS:
-        fields[name].append(words)
+        fields[name] += [words] * (not says_nothing(words))
         return True
     return bool(fields.setdefault(name, words) == words)

@@ -6,14 +6,16 @@ from nodes.verbs.journal.days import DAY_NAME
 
 _LONGEST_QUESTION = 120
 _BOOK = r"(?:journal|diary)"
-_MINE = rf"(?:my|the|(?P<whose>today|yesterday)['’]s) {_BOOK}"
+_MINE = rf"(?:my|the(?! {_BOOK}(?: entry)?\?)|(?P<whose>today|yesterday)['’]s) {_BOOK}"
 _WHEN = rf"(?:(?: (?:for|from|on|of))? (?P<day>{DAY_NAME}))?"
 _PUT = r"(?:add|put|write|note|log|record|save|jot)(?: (?:this|that|the following|an entry|a note))?(?: down)?"
 _INTO = r"(?:to|in|into)"
 _WRITES = tuple(
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
-        rf"(?:{_PUT} {_INTO}|for) {_MINE}(?: entry)?{_WHEN}(?: ?[:,\n]|\. | [-–—] | that )(?P<entry>.+)",
+        rf"{_PUT} {_INTO} {_MINE}(?: entry)?{_WHEN}(?: ?[:\n]|,(?! or )|\. | [-–—] | that )(?P<entry>.+)",
+        rf"for {_MINE}{_WHEN} ?[:\n](?P<entry>.+)",
+        r"(?:log|record) (?:my |an? )?(?P<entry>(?:mood|energy)(?: as| at|:)? \d(?![\d:]).*|(?:win|blocker): .+)",
         rf"{_PUT} {_INTO} my {_BOOK}{_WHEN} (?P<entry>(?:i|we|mood|energy|wins?|blocked)\b.+)",
         rf"(?:(?:new )?{_BOOK}(?: entry| this)?{_WHEN} ?:|dear {_BOOK}[,:\n])(?P<entry>.+)",
         rf"(?:add|put|note|log|record) (?!(?:this|that|it|an entry|something) {_INTO} )"
@@ -27,7 +29,7 @@ _ASKS = tuple(
     (action, re.compile(rf"(?:{pattern})(?:,? please)?[.!?]*", re.IGNORECASE))
     for action, pattern in (
         ("read", rf"{_SHOW}(?:in )?{_MINE}(?: entry)?{_WHEN}"),
-        ("read", rf"what did i (?:write|put|log|note) in {_MINE}{_WHEN}"),
+        ("read", rf"what did i (?:(?:write|put|log|note) in {_MINE}|journal){_WHEN}"),
         ("read", rf"what did i (?:write|put|log|note)(?: on)? (?P<day>{DAY_NAME}) in my {_BOOK}"),
         ("read", rf"(?:how|what) was my {_FEELING}(?: on)? (?P<day>{DAY_NAME})"),
         ("trends", rf"how(?:['’]s| has| have| is| are) my {_FEELING}(?: been)?(?: trending| doing)?{_LATELY}"),
@@ -40,7 +42,7 @@ _ASKS = tuple(
     )
 )
 _WANTS_ASKING = re.compile(
-    rf"(?:(?:let['’]s|i(?: want|['’]d like) to|time to) (?:journal|(?:write in|do) my {_BOOK})"
+    rf"(?:(?:let['’]s|can we|i(?: want|['’]d like) to|time to) (?:journal|(?:write in|do) my {_BOOK})"
     rf"|(?:add to|write in|start) my {_BOOK}|(?:start|make|add) a(?: new)? {_BOOK} entry|log my day)[.!?:]*",
     re.IGNORECASE,
 )

@@ -37,9 +37,11 @@ async def content_of(file: MadeFile) -> bytes:
 
 async def words_of(message: Message) -> str:
     """Those of the text that she saved with it, if she did."""
-    if message.files and message.files[0].type.startswith("text/"):
-        return (await content_of(message.files[0])).decode()
-    return message.text
+    if not message.files:
+        return message.text
+    if not (file := message.files[0]).type.startswith("text/"):
+        raise InputError(f"That was {file.name}, which is no text. Quote the message that you mean, or give the words.")
+    return (await content_of(file)).decode()
 
 
 def with_sources(message: Message) -> str:
@@ -49,7 +51,8 @@ def with_sources(message: Message) -> str:
 
 def _listed(source: Source) -> str:
     address = f"<{source.url}>" if re.fullmatch(r"https?://[^\s<>]+", source.url) else None
-    details = (escape(one_line(source.title)), address, source.date and source.date.isoformat(), source.label)
+    dated = source.date.isoformat() if source.date else None
+    details = (escape(one_line(source.title)), address, dated, source.label)
     return f"[{source.n}] {' · '.join(filter(None, details))}"
 
 

@@ -35,6 +35,8 @@ from tests.household import plan
         ("Wins:\n1. a\n2. b\nBlockers:\n- c\nCalm.", {"wins": ["a", "b"], "blockers": ["c"], "note": "Calm."}),
         ("wins: saw Dr. Lee; ran; tomorrow: call", {"wins": ["saw Dr. Lee", "ran"], "remember_tomorrow": "call"}),
         ("Energy 120 pounds this month", {"note": "Energy 120 pounds this month"}),
+        ("Energy 2 hours after lunch was gone", {"note": "Energy 2 hours after lunch was gone"}),
+        ("mood as 4\nBlockers: none", {"mood_score": 4}),
         ("The road was blocked by snow", {"note": "The road was blocked by snow"}),
         ({"mood": "4", "energy": "flat", "wins": "a\nb"}, {"mood_score": 4, "energy_text": "flat", "wins": ["a", "b"]}),
     ],
@@ -66,6 +68,7 @@ def test_plain_requests_are_heard_and_no_others():
         "add to my journal: a good day": ("write", ""),
         "Add to my diary for yesterday that I swam": ("write", "yesterday"),
         "journal: mood 3": ("write", ""),
+        "log my mood as 4": ("write", ""),
         "put “slept badly” in my journal": ("write", ""),
         "what did I write in my journal on Monday?": ("read", "Monday"),
         "show me yesterday's journal": ("read", "yesterday"),
@@ -76,6 +79,7 @@ def test_plain_requests_are_heard_and_no_others():
     assert {text: (request_in(text)["action"], request_in(text)["date"]) for text in heard} == heard
     others = ["what is a journal", "what is a weekly review?", "Journal of Physics impact factor", "energy trends"]
     others += ["add that to my journal", "write a journal entry for a pirate", "how is the mood in Paris?"]
+    others += ["For my diary, which pen is best?", "what is the journal entry?", "log my energy 120 kWh"]
     assert [text for text in others if request_in(text)] == []
     assert count_tokens(signatures([JOURNAL])) <= 125
 
@@ -83,7 +87,12 @@ def test_plain_requests_are_heard_and_no_others():
 def test_answers_are_told_from_questions():
     assert all(map(is_an_answer, ["Worked out how the boiler works", "maybe 3?", "How tired I was", "Did the tax"]))
     assert not any(map(is_an_answer, ["How tall is Ben Nevis?", "what's the time", "can you help", "/private hi"]))
-    assert QUESTIONS[2].read("4, calm") == {"mood_score": 4, "mood_text": "calm"}
+    assert not is_an_answer("remind me at 5pm to call Mum")
+    for answer in ("4, calm", "I'd say 4ish, calm", "Four, calm", "calm, so a 4"):
+        assert QUESTIONS[2].read(answer) == {"mood_score": 4, "mood_text": "calm"}
+    assert QUESTIONS[1].read("Nothing really.") == {}
+    with pytest.raises(InputError):
+        QUESTIONS[2].read("3-4")
     assert QUESTIONS[2].read("so-so") == {"mood_text": "so-so"}
 
 
@@ -113,6 +122,8 @@ async def test_days_add_up_to_trends_and_a_review(modelless):
     assert ([day["date"] for day in page["days"]], page["older"]) == (["2026-08-04", "2026-07-30"], "2026-07-30")
     for entry in ({"mood_score": 6}, {"mood_score": True}, "mood 7/10", " ", {}, {"vibe": 1}, 5, "x" * 20_001):
         assert (await penny.call("journal", action="write", entry=entry)).status_code in (400, 413, 422), entry
+    assert "/journal [TEXT" in await penny.say("/journal help")
+    assert await penny.say("/journal week") == review
     assert (await penny.do("journal", action="read"))["data"] == today["data"]
 
     current_run.set("resumed")
@@ -171,7 +182,8 @@ async def test_the_questions_survive_a_restart_and_midnight_and_give_way(modelle
     await penny.say("/journal")
     assert "nothing was written" in await penny.say("never mind")
     await penny.say("/journal")
-    assert [await penny.memory.journal.drop_question("api") for _ in range(2)] == [True, False]
+    assert "nothing was written" in await penny.say("/cancel")
+    assert await penny.say("/cancel") == "Nothing is running."
     await penny.say("hello")
     await penny.say("/journal")
     penny.clock.advance(hours=2)

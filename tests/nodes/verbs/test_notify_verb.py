@@ -25,6 +25,8 @@ def test_plain_requests_are_heard_and_no_others():
     at_once = {"message": "tea is ready", "severity": "high", "channel": "Telegram"}
     assert request_in("send me a notification on Telegram saying tea is ready") == at_once
     others = ["notify me when the price drops", "remind me to call", "what is a digest", "put that in my digest"]
+    others += ["notify me: when the price drops", "send me a message: in 10 minutes check the oven"]
+    assert request_in("send me a test notification on Signal")["channel"] == "Signal"
     assert [text for text in others if request_in(text)] == []
     assert count_tokens(signatures([NOTIFY])) <= 55
 

@@ -28,6 +28,9 @@ TALL = "The Skerry lighthouse is 41 metres tall."
         ("Draw a line drawing of a cat", {"kind": "image", "prompt": "a line drawing of a cat"}),
         ("make a picture of Mars and save it as m.jpg.", {"kind": "image", "prompt": "Mars", "output_path": "m.jpg"}),
         ("read this aloud: Mind the gap.", {"kind": "audio", "prompt": "Mind the gap."}),
+        ("generate a realistic photo of a lion", {"kind": "image", "prompt": "a realistic photo of a lion"}),
+        ("say “good morning” out loud", {"kind": "audio", "prompt": "good morning"}),
+        ("turn that into audio", {"kind": "audio", **LAST}),
         ("read that out loud", {"kind": "audio", **LAST}),
         ("make a short video about tides?", {"kind": "video", "prompt": "tides"}),
         ("turn that into a video", {"kind": "video", **LAST}),
@@ -54,6 +57,12 @@ def test_other_talk_is_not_heard_and_long_talk_costs_little():
         "draw me a table of the planets",
         "draw a cat in ASCII art",
         "draw a bath",
+        "draw a circle in Python",
+        "paint me a picture of life in old London",
+        "create an image of my hard drive",
+        "make a video on iPhone",
+        "make a video about cats - what software do I need?",
+        "save it to example.com",
         "draw up a contract",
         "paint a wall with a roller or a brush?",
         "how do I draw a horse?",
@@ -170,7 +179,9 @@ async def test_she_draws_by_command_by_word_and_for_a_program(world, tmp_path):
         await world.start(LLM_API_URL="none", WRITE_ALLOW_PATHS=tmp_path / "art", **server.settings)
         try:
             drawn = await world.ask("/draw a fox")
-            heard = await world.ask("hey, can you draw me a fox?")
+            assert "call you" in await world.say("hey, can you draw me a fox?", channel="terminal")
+            heard = await world.ask("skip", channel="terminal")
+            assert "which is no text" in await world.say("/speak", channel="terminal")
             copied = await world.ask("save that as fox.png")
             tried = await world.ask("/test /draw an owl")
             called = await world.do(
