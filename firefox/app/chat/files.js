@@ -50,7 +50,7 @@ function madeFile(file, route) {
     });
   const button = h(
     "button",
-    { class: "chip", title: file.path, "aria-label": `Download ${file.name}`, onclick: download },
+    { class: "chip", title: `Download ${file.path}`, onclick: download },
     icon("clip"),
     h("span", {}, h("bdi", {}, file.name)),
     h("small", {}, sizeOf(file.size)),
