@@ -24,8 +24,9 @@ _OPENING_TERMS = 30
 _VAGUE_WEIGHT = 0.25
 # Words with which a question is put, and which the passage that answers it often does without.
 _VAGUE = frozenset(
-    terms("""name number cost price amount date period length rate due use give pay allowed supposed require recommend often must may
-    list find show correct according page say library document doc file pdf saved home house flat apartment""")
+    terms("""name number cost price amount date period length rate due use give pay allowed supposed
+    require recommend often must may list find show correct according page say library document doc file pdf saved
+    home house flat apartment""")
 )
 _NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][\w-]+|[a-z]+\d\w*)")
 _WANTED = """document_id IN (SELECT id FROM documents

@@ -1,0 +1,1 @@
+"""Her memory, lent to other agents over MCP."""
