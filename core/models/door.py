@@ -2,8 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal
+
+from pydantic import SecretStr
 
 from core.clock import Clock
 from core.errors import ModelError
@@ -47,6 +50,16 @@ class Model:
     @property
     def sees(self) -> bool:
         return self._settings.llm_vision_model is not None
+
+    def for_role(self, role: str, model: str | None = None, url: str | None = None) -> "Model":
+        """The door for a role. With no model or address of its own, it is this one."""
+        if not model and not url:
+            return self
+        own = {"llm_model": model} | ({"llm_api_url": url, "llm_api_key": SecretStr("not-needed")} if url else {})
+        door = copy(self)
+        door._choice = Choice(self._settings.model_copy(update=own), self._ledger, self.clock)
+        door._choice.runtime = self._choice.runtime
+        return door
 
     async def status(self) -> ModelStatus:
         return await self._choice.status()
