@@ -4,6 +4,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
+from starlette.routing import Route
 
 from core.errors import PennyError, RefusedError, StorageError, TooLargeError
 from core.settings import explain
@@ -31,6 +32,7 @@ from penny.api import (
 from penny.api.guard import ADD_ON_ORIGIN, Guard
 from penny.browser import socket
 from penny.companion import Penny
+from penny.lending.door import Door
 
 _ROUTES = (
     approvals,
@@ -70,6 +72,7 @@ def create_api(penny: Penny, token: str) -> FastAPI:
     for routes in _ROUTES:
         api.include_router(routes.router, prefix="/api")
     api.router.routes.extend(pages.ROUTES)
+    api.router.routes.append(Route("/mcp", Door(penny.services)))
 
     @api.get("/health")
     async def health() -> dict[str, str]:
