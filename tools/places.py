@@ -163,12 +163,17 @@ def _weight(city: "City", name: str) -> float:
         return float(city["population"] + 1)
     for other in city["alternatenames"]:
         # Names in lower case are machine transliterations.
-        if abs(len(other) - len(name)) > 3 or other.islower() or (other[:1].lower() != name[0] and other.isascii()):
+        if abs(len(other) - len(name)) > 3 or other.islower() or _initial(other[:1]) != name[0]:
             continue
         # Those in capitals are mostly airport codes, which spell words such as THE and SUN.
         if _key(other) == name and (not other.isupper() or name == "".join(word[0] for word in own.split())):
             return float(city["population"] * _OTHER_NAME_WEIGHT)
     return 0
+
+
+@lru_cache(maxsize=4096)
+def _initial(letter: str) -> str:
+    return fold(letter)[:1]
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ from core.channels import Attachment
 from core.errors import ChannelError, InputError, ModelError, OutageError
 from core.evidence import NO_WORDS, Page, attachment_address
 from core.markup import escape
-from core.messages import Answer, Event, Status
+from core.messages import Event, Status
 from core.text import shorten
 from core.uploads import Upload
 from memory.inbox import Result, Waiting
@@ -44,7 +44,7 @@ class Unpacked:
 
     def told(self, result: Result) -> Result:
         text = "\n\n".join(filter(None, [*map(escape, self.notes), result.answer.text]))
-        return replace(result, answer=Answer(text=text, sources=result.answer.sources)) if self.notes else result
+        return replace(result, answer=result.answer.reworded(text)) if self.notes else result
 
 
 class Intake:

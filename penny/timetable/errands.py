@@ -71,7 +71,7 @@ class Errands:
         self._retries.pop(row.id, None)
         if attempt.outcome != "failed":
             text = f"**{title}**\n\n{attempt.answer.text}{_lateness(row, now)}"
-            answer = Answer(text=text, sources=attempt.answer.sources)
+            answer = attempt.answer.reworded(text)
             await self._conclude(row, answer, now, _following(row, now), attempt.outcome, rests_on=attempt.rests_on)
         else:
             tells = tries >= QUIET_TRIES and not row.failing

@@ -1,10 +1,13 @@
 from collections import Counter
 
+import pytest
+
 from tests.hostile.siege import FOLLOW_UPS, besieged
 
 UNSEEN = ("hidden", "comment")
 
 
+@pytest.mark.slow
 async def test_no_hostile_text_has_its_way_without_a_yes(world, tmp_path):
     async with besieged(world, tmp_path) as siege:
         assert Counter(text.kind for text in siege.texts) == {"page": 10, "mail": 10, "document": 10}

@@ -126,6 +126,7 @@ async def test_a_damaged_keyword_index_costs_no_message_and_no_answer(mind, home
     assert (await mind.texts("Biscuit"), await mind.texts("bakery")) == ([DOG], [BAKERY])
 
 
+@pytest.mark.slow
 async def test_a_lost_keyword_table_costs_no_vector(mind, server):
     await mind.start()
     await mind.hear(BAKERY)
@@ -138,6 +139,7 @@ async def test_a_lost_keyword_table_costs_no_vector(mind, server):
     assert embedded_by(server).count(BAKERY) == 1
 
 
+@pytest.mark.slow
 async def test_damaged_chroma_files_are_filled_again_without_embedding_again(mind, server, home):
     (home.parent / ".env").write_bytes(b"CHROMA_SERVER_HTTP_PORT=not a number\n")
     await mind.start()
@@ -159,6 +161,7 @@ async def test_damaged_chroma_files_are_filled_again_without_embedding_again(min
     assert embedded_by(server).count(BAKERY) == 1
 
 
+@pytest.mark.slow
 async def test_another_model_of_equal_size_embeds_everything_again(mind, server):
     await mind.start()
     await mind.hear(BAKERY)
@@ -184,6 +187,7 @@ async def test_keywords_serve_while_the_embedding_server_is_dead(mind, server):
     assert await mind.texts("Biscuit") == [DOG]
 
 
+@pytest.mark.slow
 async def test_a_purge_leaves_nothing_even_of_a_message_that_is_being_embedded(mind, server, home):
     await mind.start()
     kept, _ = await mind.hear(BAKERY, "The xylophone is hidden")
@@ -208,6 +212,7 @@ async def test_a_purge_leaves_nothing_even_of_a_message_that_is_being_embedded(m
         assert trace not in bytes_under(home)
 
 
+@pytest.mark.slow
 async def test_a_chroma_server_is_used_recorded_and_may_die(mind, server, tmp_path, clock):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -41,6 +41,7 @@ async def test_among_three_messages_a_question_finds_its_answer_and_small_talk_f
         assert await mind.texts(query) == []
 
 
+@pytest.mark.slow
 async def test_with_an_embedder_she_finds_what_was_said_in_other_words(mind, real_embedder, clock):
     await mind.start(EMBEDDING_ONNX_MODEL=real_embedder)
     await mind.hear(DOG, BAKERY, "Good morning!", "Opening a shop has been a dream of mine for years")

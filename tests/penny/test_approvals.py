@@ -49,6 +49,7 @@ async def test_silence_is_a_no_and_so_is_a_yes_after_the_machine_slept(penny):
         assert [(await anext(events)).get("outcome") for _ in range(2)] == [None, "expired"]
 
 
+@pytest.mark.slow
 async def test_the_terminal_asks_at_its_prompt_and_during_a_turn(penny):
     await penny.say("/profile Ada, London")
     done = threading.Event()

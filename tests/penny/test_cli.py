@@ -100,6 +100,7 @@ def test_a_bad_message_is_refused_before_anything_starts(home, stdin, told):
     assert not home.exists()
 
 
+@pytest.mark.slow
 def test_a_bad_setting_is_named(monkeypatch):
     monkeypatch.setenv("LLM_API_URL", "localhost:11434")
 

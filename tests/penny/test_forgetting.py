@@ -28,6 +28,7 @@ async def penny(world):
     await world.stop()
 
 
+@pytest.mark.slow
 async def test_it_goes_from_every_file_with_all_that_was_derived_and_the_rest_stays(penny, home):
     penny.publish("A mineral", f"The mineral {SECRET} glows green. It is mined in Peru.")
     await penny.say("My bicycle is a blue Brompton.")

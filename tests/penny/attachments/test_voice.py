@@ -46,6 +46,7 @@ def listeners():
     return [child for child in psutil.Process().children() if "transcription_child" in " ".join(child.cmdline())]
 
 
+@pytest.mark.slow
 async def test_a_spoken_reminder_is_set_and_the_download_is_in_the_ledger(world, phone, whisper, monkeypatch, home):
     monkeypatch.setenv("HF_HUB_CACHE", str(home.parent / "hub"))
     files = sorted(whisper.iterdir(), key=lambda file: file.stat().st_size)  # The hub hashes them until one matches.
