@@ -10,6 +10,7 @@ from core.errors import ModelError, PennyError, StorageError
 from core.markup import escape
 from core.messages import Answer
 from core.models import Prompt
+from nodes.personas import persona
 from nodes.planning.intent import refers_back, without_preamble
 from nodes.planning.orders import holds_others_words, own_part
 from nodes.progress import announce
@@ -55,7 +56,7 @@ async def choose(services: Services, state: ChatState) -> ChatState:
 
     def prompt(step: str) -> Prompt:
         task = fill("act", verbs=signatures(VERBS.values()), text=text, now=f"{situation.now:%A %Y-%m-%d}", step=step)
-        return Prompt(fill("persona"), history, task)
+        return Prompt(persona(services), history, task)
 
     announce("Thinking…")
     try:

@@ -11,6 +11,7 @@ from core.evidence import Page
 from core.messages import Draft
 from core.models import Prompt, count_tokens
 from core.text import shorten
+from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.selection.packing import in_reading_order
@@ -31,7 +32,7 @@ async def answer(services: Services, state: ChatState) -> ChatState:
         return {"draft": None}
     repairing = state.get("repairing", False)
     situation = state["situation"]
-    prompt = Prompt(fill("persona"), situation.history, await _task(services, state))
+    prompt = Prompt(persona(services), situation.history, await _task(services, state))
     tokens = await reply_tokens(services, state)
     remarks = list(state["remarks"])
     if count_tokens(state["text"]) + tokens > (await services.model.status()).window * 0.9:

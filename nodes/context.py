@@ -12,6 +12,7 @@ from core.text import shorten
 from memory.messages import Exchange
 from memory.recall import Recalled
 from nodes.notes import notes_on
+from nodes.personas import persona
 from nodes.planning.intent import Intent, intent_of
 from nodes.prompts import fill
 from nodes.services import Services
@@ -65,7 +66,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
         )
     notes = await notes_on(services, recalled, now, status.window)
     task = fill("answer", sources=notes, about="", text=state["text"], repair="")
-    room = await services.model.room(Prompt(fill("persona"), history, task), parameters.answer_max_tokens)
+    room = await services.model.room(Prompt(persona(services), history, task), parameters.answer_max_tokens)
 
     lookups = await _lookups(services, sourced)
     situation = Situation(

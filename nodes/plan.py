@@ -10,6 +10,7 @@ from core.text import shorten, words
 from nodes.act import wish_in
 from nodes.browsed import back_to_browsed, without_browsed
 from nodes.library import from_library
+from nodes.personas import persona
 from nodes.planning.documents import goes_on_about, request_in, wants_reworking
 from nodes.planning.intent import Intent, follows_up, intent_of, is_pasted, own_words, subject_of
 from nodes.planning.items import item_meant
@@ -84,7 +85,7 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     if not problem and (not links or len(subject_of(rest)) > 2):
         announce("Thinking…")
         try:
-            proposal = await services.model.decide(_prompt(text, public), Plan, purpose="plan")
+            proposal = await services.model.decide(_prompt(services, text, public), Plan, purpose="plan")
         except ModelError as error:
             log.info("Planning failed, so code routes the message")
             # One that hangs is not waited for a second time.
@@ -159,11 +160,11 @@ async def _item(services: Services, text: str, situation: Situation) -> list[Loo
     return lookups[: services.parameters.chat_max_queries]
 
 
-def _prompt(text: str, situation: Situation) -> Prompt:
+def _prompt(services: Services, text: str, situation: Situation) -> Prompt:
     if len(text) > _PLANNED_CHARS:  # What is wanted is said before a pasted text, or after it.
         text = f"{text[: _PLANNED_CHARS // 2]}\n…\n{text[-_PLANNED_CHARS // 2 :]}"
     history = [_FROM_A_FILE if turn.text in situation.from_files else turn for turn in situation.history]
-    return Prompt(fill("persona"), history, fill("plan", text=text, now=f"{situation.now:%A %d %B %Y}"))
+    return Prompt(persona(services), history, fill("plan", text=text, now=f"{situation.now:%A %d %B %Y}"))
 
 
 def _is_about_links(rest: str, intent: Intent) -> bool:

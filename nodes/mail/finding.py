@@ -11,6 +11,7 @@ from nodes.mail.accounts import mailbox
 from nodes.mail.citing import address_of, as_page, described
 from nodes.mail.rules import has_words
 from nodes.mail.state import Errand, MailState
+from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.services import Services
@@ -79,7 +80,7 @@ async def read(services: Services, state: MailState) -> MailState:
     # Passages of a `memory` lookup are ranked by words alone, and so reach no embedding server.
     lookup = Lookup(kind="document" if await services.embedder.is_local() else "memory", query="", topic=topic[:300])
     task = fill("mail_answer", sources="", now="", text=topic, repair="")
-    room = await services.model.room(Prompt(fill("persona"), [], task), parameters.answer_max_tokens)
+    room = await services.model.room(Prompt(persona(services), [], task), parameters.answer_max_tokens)
     return {
         "lookups": [lookup.but(page_ids=[page_id], settled=True) for page_id in await services.memory.pages.add(pages)],
         "evidence_tokens": max(room - _TOKENS_A_TAG * (len(pages) + 3), room // 2),

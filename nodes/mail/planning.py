@@ -15,6 +15,7 @@ from nodes.mail.dictation import new_draft
 from nodes.mail.rules import dates_in, errand_in, has_words, keywords, points_back
 from nodes.mail.speech import asks_about_mail
 from nodes.mail.state import Errand, MailState, Task
+from nodes.personas import persona
 from nodes.planning.intent import without_preamble
 from nodes.progress import announce
 from nodes.prompts import fill
@@ -45,7 +46,7 @@ async def plan(services: Services, state: MailState) -> MailState:
     elif not problem and errand.task == "search" and has_words(errand.query):
         announce("Thinking…")
         try:
-            prompt = Prompt(fill("persona"), [], fill("mail_plan", text=topic))
+            prompt = Prompt(persona(services), [], fill("mail_plan", text=topic))
             errand = amended(errand, await services.model.decide(prompt, MailPlan, purpose="plan"), topic, now)
         except ModelError as error:
             problem = str(error) if isinstance(error, SilentError) else None

@@ -14,6 +14,7 @@ from core.text import shorten
 from nodes.answer import repair_request, tagged_sources
 from nodes.mail.citing import described
 from nodes.mail.state import MailState
+from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.research.writing import tidied
@@ -48,7 +49,7 @@ async def answer(services: Services, state: MailState) -> MailState:
     )
     try:
         written = await services.model.write(
-            Prompt(fill("persona"), [], task),
+            Prompt(persona(services), [], task),
             purpose="repair" if repairing else "answer",
             reply_tokens=services.parameters.answer_max_tokens,
         )
@@ -110,7 +111,7 @@ async def _worded(services: Services, state: MailState) -> Wording | None:
     task = fill("mail_draft", sources=await _sources(services, state), text=state["topic"], signature=signature)
     try:
         wording = await services.model.decide(
-            Prompt(fill("persona"), [], task.lstrip()), Wording, purpose="draft", reply_tokens=_LETTER_TOKENS
+            Prompt(persona(services), [], task.lstrip()), Wording, purpose="draft", reply_tokens=_LETTER_TOKENS
         )
     except ModelError:
         return None

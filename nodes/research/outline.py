@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from core.errors import ModelError, SilentError
 from core.models import Prompt
 from core.text import shorten, terms
+from nodes.personas import persona
 from nodes.planning.dates import without_dates
 from nodes.planning.lookups import Drafter, parts_of
 from nodes.planning.scrub import scrub
@@ -44,7 +45,7 @@ async def outline(services: Services, state: ReportState) -> ReportState:
     topic, count = services.settings.redact(state["topic"]), QUESTIONS[state.get("depth", "standard")]
     profile, status = await services.memory.profile.get(), await services.model.status()
     now = services.local_time(profile)
-    prompt = Prompt(fill("persona"), (), fill("research_outline", topic=topic, count=count, today=f"{now:%d %B %Y}"))
+    prompt = Prompt(persona(services), (), fill("research_outline", topic=topic, count=count, today=f"{now:%d %B %Y}"))
     proposal, problem = Outline(), status.problem
     if not problem:
         announce("Planning the research…", "thinking")

@@ -5,6 +5,7 @@ from core.models import Prompt
 from core.models.door import Written
 from core.text import sentences, shorten
 from nodes.answer import repair_request, tagged_sources
+from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.research.state import ReportState, Section
@@ -39,7 +40,7 @@ async def write(services: Services, state: ReportState) -> ReportState:
         purpose = "section"
     try:
         written = await services.model.write(
-            Prompt(fill("persona"), (), task),
+            Prompt(persona(services), (), task),
             purpose=f"research: {'repair' if section.checked else purpose}",
             reply_tokens=tokens,
         )

@@ -7,8 +7,10 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from core.errors import ModelError
-from core.models import Model, Prompt
+from core.models import Prompt
+from nodes.personas import persona
 from nodes.prompts import fill
+from nodes.services import Services
 from nodes.timing.phrases import Hour
 from nodes.timing.request import Request, read_timing
 from nodes.timing.vocabulary import NUMBER, number, plain, tidy
@@ -24,11 +26,11 @@ class Reworded(BaseModel):
     time: str
 
 
-async def reworded(model: Model, text: str, now: datetime) -> Request | None:
+async def reworded(services: Services, text: str, now: datetime) -> Request | None:
     text = tidy(text)
-    prompt = Prompt(fill("persona"), [], fill("timing", text=text, now=f"{now:%A %d %B %Y, %H:%M}"))
+    prompt = Prompt(persona(services), [], fill("timing", text=text, now=f"{now:%A %d %B %Y, %H:%M}"))
     try:
-        return believed(await model.decide(prompt, Reworded, purpose="timing", reply_tokens=400), text)
+        return believed(await services.model.decide(prompt, Reworded, purpose="timing", reply_tokens=400), text)
     except ModelError:
         return None
 

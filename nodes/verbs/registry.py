@@ -1,11 +1,15 @@
 """The verbs by name, and the one way to call one. To add one, define a `Verb` and list it here."""
 
+import asyncio
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from core.errors import InputError
+from core.markup import aside
 from core.text import shorten
+from nodes.routing.choosing import Offer, chosen
+from nodes.services import Services
 from nodes.verbs.dispatch import DISPATCH
 from nodes.verbs.ingest import INGEST
 from nodes.verbs.journal import JOURNAL
@@ -20,14 +24,28 @@ from tools.verbs import Gateway, Outcome, Route
 _LISTED: tuple[Verb[Any], ...] = (RECALL, RESEARCH, INGEST, MONITOR, JOURNAL, PRODUCE, DISPATCH, NOTIFY)
 VERBS = {verb.name: verb for verb in _LISTED}
 
+_PROBLEMS_SHOWN = 3
+
+
+def _offers(services: Services, verb: Verb[Any]) -> list[Offer]:
+    """From the owner's files, as they are now."""
+    return [
+        Offer(),
+    ]
+
 
 async def perform(request: Request, name: str, given: Mapping[str, object]) -> Outcome:
     if not (verb := VERBS.get(name)):
         raise InputError(f"There is no verb “{shorten(name, 40)}”. They are {', '.join(VERBS)}.")
+    services = request.services
+    offers = await asyncio.to_thread(_offers, services, verb)
 
     def route(arguments: Arguments) -> Route:
+        if candidate := chosen((each for offer in offers for each in offer.candidates), arguments):
+            return Route(candidate.name, partial(candidate.prepare, request, arguments))
         return Route("built-in", partial(verb.prepare, request, arguments))
 
-    services = request.services
     gateway = Gateway(services.settings, services.memory.audit, services.approver)
-    return await gateway.call(name, verb.arguments, given, request.caller, route)
+    outcome = await gateway.call(name, verb.arguments, given, request.caller, route)
+    problems = [services.settings.redact(problem) for offer in offers for problem in offer.problems]
+    return outcome.followed_by(*(aside(f"Skipped: {problem}") for problem in problems[:_PROBLEMS_SHOWN]))

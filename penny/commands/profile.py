@@ -12,6 +12,7 @@ from core.markup import escape, printable
 from core.models import Prompt
 from core.text import fold
 from memory.profile import Profile
+from nodes.personas import persona
 from nodes.prompts import fill
 from nodes.services import Services
 from penny.commands.call import Call, Command
@@ -89,7 +90,7 @@ async def _from_free_text(services: Services, text: str) -> Introduced:
     said = Introduced(name=name[1] if name else "", location=place[1].strip(" ,") if place else "")
     if not (said.name and said.location):
         with suppress(ModelError):
-            prompt = Prompt(fill("persona"), [], fill("profile", text=text))
+            prompt = Prompt(persona(services), [], fill("profile", text=text))
             guess = await services.model.decide(prompt, Introduced, purpose="profile")
             # Only what the owner really wrote is believed.
             name_given = (

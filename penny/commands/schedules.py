@@ -56,7 +56,7 @@ async def _set(call: Call, kind: ScheduleKind) -> str | Result:
     if request.objection:
         raise InputError(request.objection)
     if request.unread:
-        if understood := await reworded(services.model, text, now):
+        if understood := await reworded(services, text, now):
             request = understood
         elif kind == "reminder" and (subject := own_part(text)):
             request = Request(subject)

@@ -23,6 +23,10 @@ class Outcome(BaseModel, frozen=True):
     private: bool = False
     """Whether it must stay out of sight of every later prompt that may lead to a search."""
 
+    def followed_by(self, *paragraphs: str) -> "Outcome":
+        text = "\n\n".join([self.answer.text, *paragraphs])
+        return self.model_copy(update={"answer": self.answer.reworded(text)})
+
 
 @dataclass(frozen=True)
 class Action:
