@@ -18,7 +18,7 @@ _POLITE = re.compile(
 )
 _REMIND = re.compile(
     r"(?:remind me|(?:i(?: need| want|'d like| would like)|(?:send|give) me) a reminder(?! of\b)(?: for)?"
-    r"|(?:don't|do not) let me forget(?= to)"
+    r"|(?:don't|do not) let me forget(?= to)|(?:send|text) me (?:an? (?:message|text|note) )?(?:saying|that says)"
     r"|(?:(?:set|add|create|make)(?: me| up)? an?|set|new) reminder(?: for)?"
     r"|reminder(?=:))(?:[,:]? |[.!?]*$)"
 )

@@ -203,6 +203,8 @@ def test_the_30th_of_each_month_does_not_skip_february():
         ("give me the weather tomorrow at 9am", None),
         ("Every morning at 8 I go running", None),
         ("delete the schedule table in postgres", None),
+        ("send me a message saying hi at 5pm", ("remind", "hi at 5pm")),
+        ("send me a message saying hi", None),
     ],
 )
 def test_plain_speech(text, command):
