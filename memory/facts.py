@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from core.errors import InputError
@@ -47,11 +47,14 @@ class Facts(Store):
         kinds: Collection[FactKind] | None = None,
         project: str | None = None,
         limit: int | None = None,
+        private: bool = True,
     ) -> list[FactRow]:
         """Those that have not ended, newest first."""
         query = select(FactRow).filter_by(ended=None).order_by(FactRow.time.desc(), FactRow.id.desc()).limit(limit)
         if kinds is not None:
             query = query.where(FactRow.kind.in_(kinds))
+        if not private:
+            query = query.where(~exists().where(MessageRow.id == FactRow.message_id, MessageRow.kind == "private"))
         if project:
             query = query.filter_by(project=project.removeprefix("#").lower())
         return list(session.scalars(query))

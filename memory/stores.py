@@ -24,6 +24,7 @@ from memory.ledger import PrivacyLedger
 from memory.library import Library
 from memory.marks import Marks
 from memory.messages import Messages
+from memory.notes import Notes
 from memory.notices import Notices
 from memory.outbox import Outbox
 from memory.pages import Pages
@@ -63,6 +64,7 @@ class Memory:
         self.notices = Notices(database, clock)
         self.schedules = Schedules(database, clock)
         self.library = Library(database, clock)
+        self.notes = Notes(database, clock)
         self.watches = Watches(database, clock)
         self.journal = Journal(database, clock)
         self.digest = Digest(database, clock)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-Kind = Literal["messages", "knowledge", "facts", "thoughts", "passages"]
+Kind = Literal["messages", "knowledge", "facts", "thoughts", "notes", "questions", "passages"]
 
 PREFIX = "index_"
 VERSION = "2"
@@ -34,6 +34,10 @@ SOURCES: dict[Kind, Source] = {
     ),
     "knowledge": Source("title, summary", "title || '. ' || summary"),
     "thoughts": Source("title, text", "title || '. ' || text"),
+    "notes": Source(
+        "text, tags", "text || ' ' || coalesce((SELECT group_concat(value, ' ') FROM json_each(tags)), '')"
+    ),
+    "questions": Source("text", "text"),
     "messages": Source("text, speaker, kind", "text", "speaker", "kind = 'private'", "kind != 'command'"),
     # Last, so that a long document never keeps a new message from its place in the indexes.
     "passages": Source(

@@ -13,18 +13,21 @@ from core.models import Embedder
 from core.parameters import Parameters
 from memory.indexes import Indexes, words
 from memory.indexes.tables import Kind, sql
-from memory.recall import candidates
+from memory.recall import candidates, notes
 from memory.recall.candidates import PROPOSED, Scope
 from memory.recall.learned import Lookup, drift
 from memory.recall.messages import Owner, Ranking
 from memory.recall.passages import recall_passages
+from memory.recall.prompts import Part, parts_of
 from memory.recall.query import Query, read_query
-from memory.recall.results import Explanation, Recalled, RecalledPassage
+from memory.recall.results import Explanation, Recalled, RecalledFact, RecalledNote, RecalledPassage
 from memory.recall.signals import Meaning
 from memory.stores import Memory
 
 MAX_PROPOSED = 400
 _CHARS_A_CANDIDATE = 80
+MAX_PROMPT_CHARS = 4000
+_NEAREST_A_PART = 2
 _TURNS = 4
 _TURN_CHARS = 500
 
@@ -56,12 +59,12 @@ class Recall:
         library: bool = True,
         parameters: Parameters | None = None,
     ) -> Recalled:
-        """`budget` caps the messages' text in characters, in place of their count. `project` narrows facts and
-        passages."""
+        """`budget` caps the messages' text in characters, in place of their count. `project` narrows facts,
+        passages and notes. Without `library`, neither documents nor notes come."""
         parameters = parameters or self._memory.parameters.current
         asked, sizes = await self._read(query, now)
         if owner_only or not library:
-            sizes.pop("passages", None)
+            sizes = {kind: size for kind, size in sizes.items() if kind not in ("passages", *notes.KINDS)}
         # "And why?" has no topic of its own, but unlike "Thanks!" it goes on with the conversation's.
         goes_on = bool(conversation and sizes.get("knowledge") and not asked.terms and query.rstrip().endswith("?"))
         if asked.small_talk and not goes_on:
@@ -80,6 +83,10 @@ class Recall:
                 recalled.thoughts = lookup.thoughts(session, near.get("thoughts", []))
             if "passages" in sizes:
                 recalled.passages = recall_passages(session, asked, nearby.meaning, near.get("passages", []), project)
+            if "notes" in sizes:
+                recalled.notes = notes.recall_notes(
+                    session, [Part(asked, nearby.meaning, near)], parameters, tag=project
+                )
 
         await self._indexes.read(look_up)
         return recalled
@@ -96,6 +103,49 @@ class Recall:
         nearest = nearby.ids.get("passages", [])
         found = partial(recall_passages, query=asked, meaning=nearby.meaning, nearest=nearest, bookmarks=bookmarks)
         return await self._indexes.read(found)
+
+    async def notes(self, query: str, *, now: datetime, private: bool = False) -> list[RecalledNote]:
+        """From other agents' notes alone."""
+        _, sizes = await self._read("", now)
+        if "notes" not in sizes:
+            return []
+        queries = await asyncio.to_thread(parts_of, query[:MAX_PROMPT_CHARS], now)
+        parts = await self._parts(queries, {kind: sizes.get(kind, 0) for kind in notes.KINDS}, private)
+        return await self._indexes.read(
+            partial(notes.recall_notes, parts=parts, parameters=self._memory.parameters.current)
+        )
+
+    async def for_prompt(self, prompt: str, *, now: datetime, limit: int) -> Recalled:
+        """The notes and facts that bear on any part of it. What was said in private is left out."""
+        _, sizes = await self._read("", now)
+        sizes = {kind: size for kind, size in sizes.items() if kind in ("facts", *notes.KINDS)}
+        parts = await self._parts(await asyncio.to_thread(parts_of, prompt, now), sizes, private=False)
+        parameters = self._memory.parameters.current.model_copy(update={"related_facts_limit": limit})
+        facts: list[RecalledFact] = []
+        for part in parts if "facts" in sizes else ():
+            lookup, nearest = Lookup(part.query, part.meaning, parameters), list(part.nearest.get("facts", ()))
+            facts += await self._indexes.read(partial(lookup.facts, nearest=nearest, private=False, project=None))
+        best = {fact.id: fact for fact in sorted(facts, key=lambda fact: fact.score)}
+        return Recalled(
+            facts=sorted(best.values(), key=lambda fact: -fact.score)[:limit],
+            notes=await self._indexes.read(
+                partial(notes.recall_notes, parts=parts, parameters=parameters, limit=limit)
+            ),
+        )
+
+    async def _parts(self, queries: Sequence[Query], sizes: dict[Kind, int], private: bool) -> list[Part]:
+        """All are embedded at once, and share the rows that lie near any of them."""
+        scale, sizes = self._indexes.scale, {kind: size for kind, size in sizes.items() if size}
+        usable = queries and scale and sizes and (not private or await self._embedder.is_local())
+        embedded = await self._embedder.embed([query.text for query in queries]) if usable else None
+        if embedded is None or scale is None or not self._indexes.fits(embedded):
+            return [Part(query) for query in queries]
+        count = max(PROPOSED // len(queries), _NEAREST_A_PART)
+        nearest = {
+            kind: await self._indexes.graph.nearest(kind, embedded, count, among=size, private=private)
+            for kind, size in sizes.items()
+        }
+        return [Part(query, Meaning(vector, scale), nearest) for query, vector in zip(queries, embedded, strict=True)]
 
     async def explain(
         self, query: str, *, now: datetime, budget: int | None = None, parameters: Parameters | None = None

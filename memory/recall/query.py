@@ -122,6 +122,11 @@ def read_query(text: str, now: datetime, known: Sequence[str] = ()) -> Query:
     )
 
 
+def read_topic(text: str) -> list[str]:
+    """The terms that say what a text is about."""
+    return [term for term in terms(text) if term not in _ASKING and term not in _SMALL_TALK]
+
+
 def _named(text: str, known: Sequence[str]) -> tuple[str, ...]:
     """In the order in which they come. A first name is enough."""
     said = [word for word in words(text) if word not in STOP_WORDS]

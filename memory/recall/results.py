@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel
 
 from core.markup import uncited
 from core.messages import Role
-from memory.schema import FactKind
+from memory.schema import FactKind, Origin
 from memory.schema.library import DocumentKind, DocumentRow, PassageRow
 
 
@@ -33,6 +33,7 @@ class RecalledPage(BaseModel):
 class RecalledFact(BaseModel):
     id: int
     kind: FactKind
+    origin: Origin
     text: str
     reason: str | None
     quote: str
@@ -75,12 +76,28 @@ class RecalledPassage(BaseModel):
         return f"{self.title}, {self.place}" if self.place else self.title
 
 
+class RecalledNote(BaseModel):
+    id: int
+    author: str
+    text: str
+    tags: list[str]
+    confidence: float
+    questions: list[str]
+    time: datetime
+    score: float
+    coverage: float
+    """How much of the query's topic the note and its questions hold."""
+    question: str | None
+    """The one of its questions that the query asks, if any."""
+
+
 class Recalled(BaseModel):
     messages: list[RecalledMessage] = []
     knowledge: list[RecalledPage] = []
     facts: list[RecalledFact] = []
     thoughts: list[RecalledThought] = []
     passages: list[RecalledPassage] = []
+    notes: list[RecalledNote] = []
 
 
 class Weighed(BaseModel):

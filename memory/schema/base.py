@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
 
-Origin = Literal["owner", "penny", "web", "document", "mail"]
+Origin = Literal["owner", "penny", "web", "document", "mail", "agent"]
 
 
 class Moment(TypeDecorator[datetime]):
