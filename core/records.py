@@ -8,7 +8,7 @@ current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
 Purpose = Literal[
     "search", "page", "browser", "weather", "model", "embedding", "vision", "download", "index", "channel",
-    "mail", "github", "git", "watch", "image",
+    "mail", "github", "git", "watch", "image", "relayed",
 ]  # fmt: skip
 
 
@@ -31,6 +31,11 @@ class ModelCall:
     seconds: float
     outcome: Literal["ok", "unusable", "failed", "cancelled"]
     error: str = ""
+    role: str = "chat"
+    provider: str = ""
+    """As in `provider/name`. Empty for any other server."""
+    elsewhere: str = ""
+    """The server, if the prompt left this machine."""
 
 
 class CallLog(Protocol):

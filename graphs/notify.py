@@ -1,6 +1,5 @@
 """Shares the best unsent thought, if now is a good time. Silence is the default."""
 
-from functools import partial
 from typing import Literal
 
 from langgraph.graph import START, StateGraph
@@ -10,16 +9,20 @@ from nodes.notify.outlook import has_work
 from nodes.notify.recheck import recheck
 from nodes.notify.sending import send
 from nodes.notify.state import STORED_TYPES, NotifyInput, NotifyState
+from nodes.roles import played_by
 from nodes.services import Services
 
 __all__ = ["STORED_TYPES", "build", "has_work"]
 
 
 def build(services: Services) -> StateGraph[NotifyState, None, NotifyInput, NotifyState]:
-    """A run that finds at `send` that things have changed begins again, rather than act on an old decision."""
+    """A run that finds at `send` that things have changed begins again, rather than act on an old decision.
+
+    `recheck` reads the owner's messages, so it asks the history model, which sees them anyway.
+    """
     graph = StateGraph(NotifyState, input_schema=NotifyInput)
     for step in (gate, shortlist, score, recheck, send):
-        graph.add_node(step.__name__, partial(step, services), input_schema=NotifyState)
+        graph.add_node(step.__name__, played_by("history", step, services), input_schema=NotifyState)
     graph.add_edge(START, "gate")
     graph.add_conditional_edges("gate", may_speak)
     graph.add_edge("shortlist", "score")

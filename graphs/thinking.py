@@ -6,22 +6,28 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 
 from nodes.read import read
+from nodes.roles import played_by
 from nodes.select import select
 from nodes.services import Services
+from nodes.thinking import seeds
 from nodes.thinking.keeping import give_up, store
 from nodes.thinking.repeats import reject_repeats
 from nodes.thinking.research import plan, search, sift
-from nodes.thinking.seeds import has_work, pick_seed
+from nodes.thinking.seeds import pick_seed
 from nodes.thinking.state import STORED_TYPES, ThinkingInput, ThinkingState
 from nodes.thinking.writing import reflect, verify, write
 
 __all__ = ["STORED_TYPES", "build", "has_work"]
 
 
+async def has_work(services: Services) -> bool:
+    return await seeds.has_work(services.in_role("thinking"))
+
+
 def build(services: Services) -> StateGraph[ThinkingState, None, ThinkingInput, ThinkingState]:
     graph = StateGraph(ThinkingState, input_schema=ThinkingInput)
     for step in (pick_seed, plan, search, sift, read, select, reflect, write, verify, reject_repeats, store, give_up):
-        graph.add_node(step.__name__, partial(step, services), input_schema=ThinkingState)
+        graph.add_node(step.__name__, played_by("thinking", step, services), input_schema=ThinkingState)
 
     def unless_ended(source: str, target: str) -> None:
         graph.add_conditional_edges(source, partial(onward, target), [target, "give_up"])

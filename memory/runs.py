@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session, aliased
 from core.budget import Expense
 from core.messages import MAX_MESSAGE_CHARS
 from core.records import ModelCall, current_run
+from memory import usage
 from memory.bookmarks import Leaf, leaf
 from memory.database import Store, transaction
 from memory.schema import LedgerRow, MessageRow, ModelCallRow, PageRow, RunRow, ThoughtRow
@@ -56,7 +57,9 @@ class Record:
 class Runs(Store):
     @transaction
     def log_call(self, session: Session, /, call: ModelCall) -> None:
-        session.add(ModelCallRow(run_id=current_run.get(), time=self.clock.now(), **asdict(call)))
+        logged = {name: value for name, value in asdict(call).items() if name in ModelCallRow.__table__.columns}
+        session.add(ModelCallRow(run_id=current_run.get(), time=self.clock.now(), **logged))
+        usage.count(session, call, self.clock.now())
 
     @transaction
     def open(self, session: Session, graph: str) -> str:

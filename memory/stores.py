@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from core.clock import Clock
 from core.errors import StorageError
 from core.settings import Settings
+from memory.apps import Apps
 from memory.audit import Audit
 from memory.backlog import Backlog
 from memory.database import Database
@@ -35,6 +36,7 @@ from memory.reactions import Reactions
 from memory.runs import Runs
 from memory.schedules import Schedules
 from memory.thoughts import Thoughts
+from memory.usage import Usage
 from memory.watches import Watches
 
 
@@ -48,11 +50,13 @@ class Memory:
         self.outbox = Outbox(database, clock, channels)
         self.deliveries = Deliveries(database, clock)
         self.handles = Handles(database, clock)
+        self.apps = Apps(database, clock)
         self.devices = Devices(database, clock)
         self.domains = Domains(database, clock)
         self.images = Images(database, clock)
         self.marks = Marks(database, clock)
         self.runs = Runs(database, clock)
+        self.usage = Usage(database, clock)
         self.pages = Pages(database, clock)
         self.documents = Documents(database, clock)
         self.facts = Facts(database, clock)

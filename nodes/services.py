@@ -1,6 +1,6 @@
 """What every node is handed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -44,6 +44,10 @@ class Services:
     @property
     def parameters(self) -> Parameters:
         return self.memory.parameters.current
+
+    def in_role(self, role: str) -> "Services":
+        """The same services, with that role's model."""
+        return replace(self, model=self.model.for_role(role))
 
     async def now(self) -> datetime:
         """In the owner's zone."""

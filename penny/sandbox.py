@@ -21,6 +21,7 @@ from memory.inbox import Result, Waiting
 from memory.indexes import open_indexes
 from memory.recall import Recall
 from memory.stores import open_memory
+from memory.usage import Usage
 from nodes.services import Services
 from penny.commands import kind_of, parse
 from penny.forgetting import Forgetter, Worker
@@ -51,9 +52,12 @@ class SplitLog:
     """Lets one model serve both memories: a prompt is logged in the one that it came from."""
 
     real: CallLog
+    usage: Usage
 
     async def log_call(self, call: ModelCall) -> None:
         await (_test_log.get() or self.real).log_call(call)
+        if _test_log.get():
+            await self.usage.add(call)  # A test costs real tokens.
 
 
 def asked_in(text: str) -> Asked | None:

@@ -45,7 +45,7 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
         memory = await stack.enter_async_context(open_memory(settings, environment, clock))
         web = Web(settings, memory.ledger)
         stack.push_async_callback(web.aclose)
-        model = Model(settings, memory.ledger, SplitLog(memory.runs), clock)
+        model = Model(settings, memory.ledger, SplitLog(memory.runs, memory.usage), clock)
         stack.push_async_callback(model.aclose)
         embedder = Embedder(settings, memory.ledger, model)
         stack.push_async_callback(embedder.aclose)

@@ -1,8 +1,10 @@
 """Keeps tests and benchmarks away from the owner's data, and from every address that they did not set up."""
 
 import os
+import re
 import sys
 
+from core.models.endpoint import PROVIDERS
 from core.parameters import DECLARED
 from core.settings import Settings
 
@@ -19,6 +21,7 @@ def quiet_environment(home):
         "PENNY_HOME": str(home),
         "BROWSER_PORT": "0",
         "LLM_DISCOVERY_URLS": "none",
+        **{f"{provider.upper()}_API_URL": f"http://{provider}.invalid" for provider in PROVIDERS},
         "SEARCH_BACKENDS": "none",
         "WEATHER_API_URL": "none",
         "GITHUB_API_URL": "http://github.invalid",
@@ -34,7 +37,7 @@ def quiet_environment(home):
 def inherited_settings():
     """Names in this process's environment that would steer Penny."""
     ours = {name.upper() for name in Settings.model_fields | DECLARED} - {"HF_ENDPOINT"}
-    return [name for name in os.environ if name in ours or name.upper().endswith("_PROXY")]
+    return [name for name in os.environ if name in ours or re.fullmatch(r"LLM_.*|.*_PROXY", name.upper())]
 
 
 def forbid_strays():

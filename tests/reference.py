@@ -47,7 +47,7 @@ def table(head, rows):
 
 def default(field):
     value = field.default
-    if field.is_required() or value in (None, ()) or isinstance(value, SecretStr):
+    if field.is_required() or value in (None, (), {}) or isinstance(value, SecretStr):
         return ""
     return ", ".join(f"`{each}`" for each in (value if isinstance(value, tuple) else [value]))
 

@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 from core.budget import charge
 from core.errors import ModelError
 from core.models import failures, output, request
-from core.models.endpoint import Endpoint, host_of
+from core.models.endpoint import Endpoint, host_of, is_loopback
 from core.models.prompt import Messages, Prompt, fit, size
 from core.models.request import Reply
 from core.models.runtime import Runtime
@@ -57,7 +57,8 @@ def prompt_budget(endpoint: Endpoint, reply_tokens: int) -> int:
 
 
 class Caller:
-    def __init__(self, settings: Settings, ledger: Ledger, calls: CallLog, runtime: Runtime) -> None:
+    def __init__(self, settings: Settings, ledger: Ledger, calls: CallLog, runtime: Runtime, role: str) -> None:
+        self._role = role
         self._settings, self._ledger, self._calls, self._runtime = settings, ledger, calls, runtime
 
     async def call(self, endpoint: Endpoint, call: Call[R]) -> R:
@@ -98,7 +99,8 @@ class Caller:
 
         charge("model calls")
         async with self._runtime.running(endpoint) if endpoint.built_in else nullcontext():
-            await self._ledger.record(host_of(endpoint.url), endpoint.role)
+            relayed = is_loopback(endpoint.url) and not endpoint.local
+            await self._ledger.record(host_of(endpoint.url), "relayed" if relayed else endpoint.role)
             reply, started, problem = Reply(), time.monotonic(), ""
             outcome: Literal["ok", "unusable", "failed", "cancelled"] = "failed"
             try:
@@ -140,6 +142,9 @@ class Caller:
                     seconds=time.monotonic() - started,
                     outcome=outcome,
                     error=problem,
+                    role=self._role if endpoint.role == "model" else endpoint.role,
+                    provider=endpoint.provider,
+                    elsewhere="" if endpoint.local else endpoint.server,
                 )
                 await asyncio.shield(self._calls.log_call(entry))
 

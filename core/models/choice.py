@@ -8,10 +8,11 @@ from pathlib import Path
 from core.clock import Clock
 from core.errors import ModelError
 from core.models import discovery, failures, hub
-from core.models.endpoint import DEFAULT_WINDOW, Endpoint, api_url, host_of, is_loopback
+from core.models.endpoint import CLOUDS, DEFAULT_WINDOW, Endpoint, api_url, host_of, is_loopback
+from core.models.roles import Place
 from core.models.runtime import Runtime, check_model_file
 from core.records import Ledger
-from core.settings import OFF, Settings
+from core.settings import Settings
 
 DISCOVERY_SECONDS = 3
 SURVEY_SECONDS = 10
@@ -47,25 +48,24 @@ class _NothingFoundError(ModelError):
 
 
 class Choice:
-    def __init__(self, settings: Settings, ledger: Ledger, clock: Clock) -> None:
-        self._settings, self._ledger, self._clock = settings, ledger, clock
-        self._window = settings.llm_context_tokens or DEFAULT_WINDOW
+    def __init__(self, place: Place, settings: Settings, ledger: Ledger, clock: Clock, runtime: Runtime) -> None:
+        self._place, self._settings, self._ledger, self._clock, self._runtime = place, settings, ledger, clock, runtime
+        self.window = place.window or (CLOUDS[place.kind].window if place.kind in CLOUDS else DEFAULT_WINDOW)
+        """Where the server does not tell it."""
         self._lock = asyncio.Lock()
         self._chosen: Endpoint | None = None
         self._measured: datetime | None = None
-        self.runtime = Runtime(self._window, settings.llm_idle_unload_seconds)
 
     async def status(self) -> ModelStatus:
         try:
             chosen = await self.endpoint()
         except ModelError as error:
-            url = self._settings.llm_api_url
-            configured = url is not None and url != OFF
+            url, kind = self._place.url, self._place.kind
             return ModelStatus(
                 name=None,
-                server=f"the server at {host_of(url)}" if url and configured else "no server",
-                window=self._window,
-                local=is_loopback(url) if url and configured else True,
+                server=f"{kind} at {host_of(url)}" if url else "no server",
+                window=self.window,
+                local=is_loopback(url) and kind not in CLOUDS if url else True,
                 problem=self._settings.redact(str(error)),
                 offer=OFFER if isinstance(error, _NothingFoundError) else None,
             )
@@ -102,33 +102,35 @@ class Choice:
         self._chosen = None
 
     async def _choose(self) -> Endpoint:
-        settings = self._settings
-        if settings.llm_api_url == OFF:
-            raise ModelError("The model is turned off. To use one, remove LLM_API_URL=none.")
-        if settings.llm_api_url:
-            return await self._configured(self._at(settings.llm_api_url))
-        if settings.llm_model_path:
-            return self._built_in(settings.llm_model_path)
+        place = self._place
+        if place.problem:
+            raise ModelError(place.problem)
+        if place.url:
+            return await self._configured(self._at(place.url))
+        if place.path:
+            return self._built_in(place.path)
         found = await self._discover()
         if isinstance(found, Endpoint):
             return found
-        if found and settings.llm_model:
+        if place.unless_listed:
+            raise ModelError(place.unless_listed)
+        if found and place.model:
             raise found
-        if downloaded := hub.cached(OFFERED_FILE):
+        if place.built_in and (downloaded := hub.cached(OFFERED_FILE)):
             return self._built_in(downloaded)
-        if settings.llm_model:
-            raise ModelError(f"No local server has {settings.llm_model}. Start the one that does, or set LLM_API_URL.")
+        if place.model:
+            raise ModelError(f"No local server has {place.model}. Start the one that does, or set {place.set_by.url}.")
         raise _NothingFoundError(
             str(found or "No model was found. Start Ollama or LM Studio, or run `penny` to download the built-in one.")
         )
 
     def _at(self, address: str) -> Endpoint:
-        key = self._settings.llm_api_key.get_secret_value()
-        return Endpoint(api_url(address), key, self._settings.llm_model or "", window=self._window)
+        place = self._place
+        return Endpoint(api_url(address), place.key, place.model or "", place.kind, self.window, set_by=place.set_by)
 
     def _built_in(self, path: Path) -> Endpoint:
         check_model_file(path)
-        return self.runtime.serve(path)
+        return self._runtime.serve(path)
 
     async def _configured(self, endpoint: Endpoint) -> Endpoint:
         await self._record(endpoint)
@@ -137,6 +139,8 @@ class Choice:
                 kind, listed = await discovery.survey(endpoint)
         except TimeoutError:
             raise failures.unreachable(endpoint) from None
+        if self._place.unless_listed and endpoint.model not in [model.name for model in listed or []]:
+            raise ModelError(self._place.unless_listed)
         return discovery.choose(endpoint, kind, listed, must_be_listed=False)
 
     async def _discover(self) -> Endpoint | ModelError | None:

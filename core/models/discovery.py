@@ -12,10 +12,11 @@ import httpx
 from core.errors import ModelError
 from core.models import failures
 from core.models.connection import open_client
-from core.models.endpoint import Endpoint, Kind
+from core.models.endpoint import CLOUDS, Endpoint, Kind, split_provider
 
 MAX_LISTING_BYTES = 8_000_000
 UNNAMED = "default"
+ANTHROPIC_VERSION = "2023-06-01"
 
 _NOT_FOR_CHAT = re.compile(
     r"embed|bert|minilm|\b(?:bge|e5|gte)\b|rerank|whisper|\btts\b|transcribe|audio|realtime|dall-e|image|flux"
@@ -35,6 +36,7 @@ class Listed:
     relayed: bool = False
     parameters: str = ""
     window: int | None = None
+    follows_schema: bool = True
 
     def merit(self) -> tuple[bool, bool, bool, float]:
         """Tiny models answer poorly and huge ones slowly. One that is loaded needs no more memory."""
@@ -51,12 +53,16 @@ async def is_model_server(endpoint: Endpoint) -> bool:
 
 async def survey(endpoint: Endpoint) -> tuple[Kind, list[Listed] | None]:
     """The kind of server, and its models if it lists them."""
-    status, body = await _ask(endpoint, f"{endpoint.url}/models")
+    cloud = endpoint.kind in CLOUDS
+    whole = "?limit=1000" if endpoint.kind == "Anthropic" else ""  # It lists 20 at a time.
+    status, body = await _ask(endpoint, f"{endpoint.url}/models{whole}")
     if status == 401:
         raise failures.refusal(endpoint, status, body)
     if status != 200 or not isinstance(body, dict) or "data" not in body:
-        return "the server", None
+        return endpoint.kind if cloud else "the server", None
     entries = _entries(body, "data")
+    if cloud:
+        return endpoint.kind, [_from_cloud(entry) for entry in entries]
     kind = _OWNERS.get(str(entries[0].get("owned_by")), "the server") if entries else "the server"
     if kind == "the server":
         (_, tags), (_, studio) = await asyncio.gather(
@@ -83,7 +89,11 @@ async def survey(endpoint: Endpoint) -> tuple[Kind, list[Listed] | None]:
 
 def choose(endpoint: Endpoint, kind: Kind, listed: list[Listed] | None, *, must_be_listed: bool) -> Endpoint:
     """`endpoint` with its model, or the best one if it names none, and with the window that the server tells."""
-    endpoint = replace(endpoint, kind=kind)
+    # Anthropic takes `response_format` and ignores it, so the format has to be put in words.
+    endpoint = replace(endpoint, kind=kind, refused={"response_format"} if kind == "Anthropic" else set())
+    provider, bare = split_provider(endpoint.model)
+    if provider and provider == endpoint.provider and kind != "OpenRouter" and not _named(endpoint.model, listed or []):
+        endpoint.model = bare  # The name and the address say the same.
     if listed is None and not must_be_listed:
         return replace(endpoint, model=endpoint.model or UNNAMED)
     if endpoint.model:
@@ -97,6 +107,8 @@ def choose(endpoint: Endpoint, kind: Kind, listed: list[Listed] | None, *, must_
         if model is None:
             cure = "Run: ollama pull qwen3:4b-instruct" if kind == "Ollama" else "Load one there."
             raise ModelError(f"{failures.named(endpoint)} has no chat model. {cure}")
+    if not model.follows_schema:
+        endpoint.refused.add("response_format")
     name = endpoint.model if endpoint.model and kind == "Ollama" else model.name
     return replace(endpoint, model=name, window=model.window or endpoint.window, relayed=model.relayed)
 
@@ -134,6 +146,17 @@ def _from_ollama(entry: dict[str, Any], running: list[Listed]) -> Listed:
     )
 
 
+def _from_cloud(entry: dict[str, Any]) -> Listed:
+    """OpenRouter drops a parameter that a model does not take without a word, and lists those that it does."""
+    taken = entry.get("supported_parameters")
+    return Listed(
+        entry["id"],
+        chats=not _NOT_FOR_CHAT.search(entry["id"]),
+        window=_window(entry, "context_length", "max_input_tokens"),
+        follows_schema=not isinstance(taken, list) or "structured_outputs" in taken,
+    )
+
+
 def _from_studio(entry: dict[str, Any]) -> Listed:
     return Listed(
         entry["id"],
@@ -158,6 +181,8 @@ def _window(entry: object, *names: str) -> int | None:
 async def _ask(endpoint: Endpoint, url: str, post: dict[str, str] | None = None) -> tuple[int, object]:
     """The status, and the body if it is JSON. The caller sets the time limit."""
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    if endpoint.kind == "Anthropic":  # Its list of models is no part of what it has in common with OpenAI.
+        headers = {"x-api-key": endpoint.key, "anthropic-version": ANTHROPIC_VERSION}
     content = bytearray()
     try:
         async with (

@@ -6,19 +6,20 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pydantic import SecretStr
-
 from core.clock import Clock
 from core.errors import ModelError
 from core.models import discovery, failures, hub, output, typed
 from core.models.caller import Call, Caller, R, UnusableError, import_client, prompt_budget
 from core.models.choice import OFFERED_FILE, SURVEY_SECONDS, Choice, ModelStatus
-from core.models.endpoint import DEFAULT_WINDOW, Endpoint, api_url
+from core.models.endpoint import DEFAULT_WINDOW, Endpoint, SetBy, api_url
 from core.models.prompt import Prompt, fit, made_safe, size
 from core.models.request import Reply
+from core.models.roles import CHAT, chat_place, role_place
+from core.models.runtime import Runtime
 from core.models.typed import T
 from core.records import CallLog, Ledger
-from core.settings import OFF, Settings
+from core.settings import Settings
+from core.settings.values import NO_KEY
 
 MAX_IMAGE_BYTES = 20_000_000
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/webp")
@@ -42,23 +43,28 @@ class Model:
     """Every failure is a `ModelError` that names the cause and the cure."""
 
     def __init__(self, settings: Settings, ledger: Ledger, calls: CallLog, clock: Clock) -> None:
-        self._settings, self._ledger = settings, ledger
-        self._choice = Choice(settings, ledger, clock)
-        self._caller = Caller(settings, ledger, calls, self._choice.runtime)
-        self.clock = clock
+        self._settings, self._ledger, self._calls, self.clock = settings, ledger, calls, clock
+        self._runtime = Runtime(settings.llm_context_tokens or DEFAULT_WINDOW, settings.llm_idle_unload_seconds)
+        place = chat_place(settings)
+        self._choice = self._chat = Choice(place, settings, ledger, clock, self._runtime)
+        self._choices = {place: self._chat}
+        self._caller = Caller(settings, ledger, calls, self._runtime, CHAT)
 
     @property
     def sees(self) -> bool:
         return self._settings.llm_vision_model is not None
 
     def for_role(self, role: str, model: str | None = None, url: str | None = None) -> "Model":
-        """The door for a role. With no model or address of its own, it is this one."""
-        if not model and not url:
-            return self
-        own = {"llm_model": model} | ({"llm_api_url": url, "llm_api_key": SecretStr("not-needed")} if url else {})
+        """The same door, to that role's model. It is cheap, and needs no closing.
+
+        `model` and `url` are a council member's. Whatever is wrong with them shows in `status`, and fails each call.
+        """
+        place = role_place(self._settings, role, model, url)
+        if place not in self._choices:
+            self._choices[place] = Choice(place, self._settings, self._ledger, self.clock, self._runtime)
         door = copy(self)
-        door._choice = Choice(self._settings.model_copy(update=own), self._ledger, self.clock)
-        door._choice.runtime = self._choice.runtime
+        door._choice = self._choices[place]
+        door._caller = Caller(self._settings, self._ledger, self._calls, self._runtime, role)
         return door
 
     async def status(self) -> ModelStatus:
@@ -74,7 +80,7 @@ class Model:
         try:
             endpoint = await self._choice.measured()
         except ModelError:
-            endpoint = Endpoint("", "", "", window=self._settings.llm_context_tokens or DEFAULT_WINDOW)
+            endpoint = Endpoint("", "", "", window=self._choice.window)
         budget = prompt_budget(endpoint, reply_tokens)
         return max(budget - size(await asyncio.to_thread(fit, self._safe(prompt), budget)), 0)
 
@@ -132,24 +138,27 @@ class Model:
         await hub.fetch(OFFERED_FILE, self._settings.hf_endpoint, self._ledger, on_progress)
 
     async def endpoint_for(self, role: Literal["vision", "embedding"]) -> Endpoint:
-        """Where another role's model is. The text model's key goes to the text model's server alone."""
-        settings = self._settings
+        """Where the vision or embedding model is. The chat model's key goes to the chat model's server alone."""
+        settings, chat = self._settings, chat_place(self._settings)
         url, key, name = (getattr(settings, f"llm_{role}_{part}") for part in ("api_url", "api_key", "model"))
-        text_url = None if settings.llm_api_url == OFF else settings.llm_api_url
-        endpoint = Endpoint(api_url(url or text_url or ""), "not-needed", name, role=role)
-        shared = text_url is not None and endpoint.url == api_url(text_url)
-        if (shared or not url) and (await self.status()).name:
-            text = await self._choice.endpoint()
+        endpoint = Endpoint(
+            api_url(url or chat.url or ""), NO_KEY, name, role=role, set_by=SetBy.of(f"LLM_{role.upper()}")
+        )
+        shared = endpoint.url == chat.url
+        if shared:
+            endpoint.kind = chat.kind
+        if (shared or not url) and (await self._chat.status()).name:
+            text = await self._chat.endpoint()
             if not text.built_in:
                 endpoint.url, endpoint.kind, shared = text.url, text.kind, True
         if not url and not shared:
-            raise ModelError(f"No server is known for {name}. Set {endpoint.setting('API_URL')}.")
+            raise ModelError(f"No server is known for {name}. Set {endpoint.set_by.url}.")
         if key or shared:
-            endpoint.key = (key or settings.llm_api_key).get_secret_value()
+            endpoint.key = key.get_secret_value() if key else chat.key
         return endpoint
 
     async def aclose(self) -> None:
-        await self._choice.runtime.aclose()
+        await self._runtime.aclose()
 
     async def _stays_here(self, endpoint: Endpoint) -> bool:
         """A server on this machine may still pass a model's work on to a cloud, so it is asked."""

@@ -3,14 +3,48 @@
 import re
 from dataclasses import dataclass, field
 from ipaddress import ip_address
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 DEFAULT_WINDOW = 4096
 
-Kind = Literal["Ollama", "LM Studio", "llama.cpp", "vLLM", "omlx", "the server", "the built-in runtime"]
+Kind = Literal[
+    "Ollama", "LM Studio", "llama.cpp", "vLLM", "omlx", "the server", "the built-in runtime",
+    "OpenAI", "OpenRouter", "Anthropic",
+]  # fmt: skip
+
+
+class Cloud(NamedTuple):
+    host: str
+    window: int
+    """For a model whose window it does not list."""
+
+
+PROVIDERS: dict[str, Kind] = {
+    "ollama": "Ollama",
+    "openai": "OpenAI",
+    "openrouter": "OpenRouter",
+    "anthropic": "Anthropic",
+}
+CLOUDS: dict[Kind, Cloud] = {
+    "OpenAI": Cloud("api.openai.com", 128_000),
+    "OpenRouter": Cloud("openrouter.ai", 32_768),
+    "Anthropic": Cloud("api.anthropic.com", 200_000),
+}
 
 _ALWAYS_THINKS = re.compile(r"gpt-oss|thinking|reason|\br1\b|qwq|magistral|^o\d|^gpt-[5-9](?!.*chat)", re.IGNORECASE)
+
+
+class SetBy(NamedTuple):
+    """Where the owner changes each part of an endpoint, for an error to name."""
+
+    model: str
+    url: str
+    key: str
+
+    @classmethod
+    def of(cls, prefix: str) -> Self:
+        return cls(f"{prefix}_MODEL", f"{prefix}_API_URL", f"{prefix}_API_KEY")
 
 
 @dataclass
@@ -22,6 +56,7 @@ class Endpoint:
     kind: Kind = "the server"
     window: int = DEFAULT_WINDOW
     role: Literal["model", "vision", "embedding"] = "model"
+    set_by: SetBy = field(default_factory=lambda: SetBy.of("LLM"))
     relayed: bool = False
     """The server passes prompts on to a cloud."""
     refused: set[str] = field(default_factory=set)
@@ -44,15 +79,23 @@ class Endpoint:
 
     @property
     def local(self) -> bool:
-        return self.built_in or (is_loopback(self.url) and not self.relayed)
+        return self.built_in or (is_loopback(self.url) and not self.relayed and self.kind not in CLOUDS)
 
     @property
     def thinks(self) -> bool:
-        return self.seen_thinking or bool(_ALWAYS_THINKS.search(self.model))
+        return self.seen_thinking or bool(_ALWAYS_THINKS.search(self.model.removeprefix("openai/")))
 
-    def setting(self, name: str) -> str:
-        """The environment name that sets `name` for this role."""
-        return f"LLM_{name}" if self.role == "model" else f"LLM_{self.role.upper()}_{name}"
+    @property
+    def provider(self) -> str:
+        return self.kind.lower() if self.kind in PROVIDERS.values() else ""
+
+
+def split_provider(model: str) -> tuple[str | None, str]:
+    """OpenAI does not serve its open models, so `openai/gpt-oss-20b` is the name that another server knows."""
+    provider, slash, name = model.partition("/")
+    if slash and provider.lower() in PROVIDERS and not model.lower().startswith("openai/gpt-oss"):
+        return provider.lower(), name
+    return None, model
 
 
 def api_url(address: str) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 
 from core.errors import ModelError, SilentError
-from core.models.endpoint import Endpoint
+from core.models.endpoint import CLOUDS, PROVIDERS, Endpoint, split_provider
 from core.text import shorten
 
 _OVERFLOW = re.compile(
@@ -13,7 +13,7 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _WINDOW = re.compile(
-    r"(?:\bn_ctx\W{1,4}|(?:context (?:length|size|window)|model length) (?:is |of |\()(?:only )?)(\d{3,8})\b"
+    r"(?:\bn_ctx\W{1,4}|(?:context (?:length|size|window)|model length) (?:is |of |\()(?:only )?|tokens > )(\d{3,8})\b"
 )
 
 
@@ -55,11 +55,12 @@ def named(endpoint: Endpoint) -> str:
 def _look_at(endpoint: Endpoint) -> str:
     if endpoint.built_in:
         return "Ask again to restart it; if this goes on, free some memory or use a smaller model."
-    return "Look at its log, then ask again."
+    return "Ask again later." if endpoint.kind in CLOUDS else "Look at its log, then ask again."
 
 
 def unreachable(endpoint: Endpoint) -> UnreachableError:
-    cure = _look_at(endpoint) if endpoint.built_in else f"Start it, or check {endpoint.setting('API_URL')}."
+    first = "Check the connection" if endpoint.kind in CLOUDS else "Start it"
+    cure = _look_at(endpoint) if endpoint.built_in else f"{first}, or check {endpoint.set_by.url}."
     return UnreachableError(f"{named(endpoint)} cannot be reached. {cure}")
 
 
@@ -78,13 +79,15 @@ def endless(endpoint: Endpoint) -> ModelError:
 
 
 def foreign(endpoint: Endpoint) -> ModelError:
-    return ModelError(f"{named(endpoint)} does not answer like a model server. Check {endpoint.setting('API_URL')}.")
+    return ModelError(f"{named(endpoint)} does not answer like a model server. Check {endpoint.set_by.url}.")
 
 
 def missing_model(endpoint: Endpoint) -> ModelError:
-    cure = f"Set {endpoint.setting('MODEL')} to one that it has."
+    cure = f"Set {endpoint.set_by.model} to one that it has."
     if endpoint.kind == "Ollama":
         cure = f"Run: ollama pull {endpoint.model}"
+    if (provider := split_provider(endpoint.model)[0]) and endpoint.kind not in CLOUDS:
+        cure = f"For the name to pick {PROVIDERS[provider]}, remove {endpoint.set_by.url}."
     return ModelError(f"{named(endpoint)} has no model called {endpoint.model}. {cure}")
 
 
@@ -93,8 +96,8 @@ def refusal(endpoint: Endpoint, status: int, body: object) -> ModelError:
     whole = (body if isinstance(body, str) else json.dumps(body))[:10_000]
     server = named(endpoint)
     if status in (401, 403):
-        return ModelError(f"{server} refused the key ({status}). Check {endpoint.setting('API_KEY')}.")
-    if status == 402 or "insufficient_quota" in whole:
+        return ModelError(f"{server} refused the key ({status}). Check {endpoint.set_by.key}.")
+    if status == 402 or "insufficient_quota" in whole or "credit balance is too low" in whole:
         return ModelError(f"{server} says that the account has no credit left. Top it up, or use a local model.")
     if status in (429, 502, 503, 529):
         return BusyError(f"{server} is busy or still loading ({status}). Ask again in a moment.")

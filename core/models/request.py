@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
-from core.models.endpoint import Endpoint
+from core.models.endpoint import CLOUDS, Endpoint
 
 _OPTIONAL = ("response_format", "reasoning_effort", "chat_template_kwargs", "stream_options", "temperature")
 
@@ -33,10 +32,10 @@ def parameters(
     endpoint: Endpoint, max_tokens: int, temperature: float, response_format: dict[str, Any] | None
 ) -> dict[str, Any]:
     # OpenAI refuses the older name, and Ollama ignores the newer one.
-    newer = urlsplit(endpoint.url).hostname == "api.openai.com" or "max_tokens" in endpoint.refused
+    newer = endpoint.kind == "OpenAI" or "max_tokens" in endpoint.refused
     wanted = {
         "max_completion_tokens" if newer else "max_tokens": max_tokens,
-        "temperature": temperature,
+        "temperature": None if endpoint.kind == "OpenAI" and endpoint.thinks else temperature,
         "stream_options": {"include_usage": True},
         "response_format": response_format,
         **_little_thinking(endpoint),
@@ -48,7 +47,7 @@ def _little_thinking(endpoint: Endpoint) -> dict[str, Any]:
     if endpoint.kind in ("Ollama", "LM Studio"):
         return {"reasoning_effort": "low" if "gpt-oss" in endpoint.model else "none"}  # gpt-oss cannot stop.
     effort = {"reasoning_effort": "low"} if endpoint.thinks else {}
-    if endpoint.kind == "the server" and not endpoint.seen_thinking:
+    if endpoint.kind in CLOUDS or (endpoint.kind == "the server" and not endpoint.seen_thinking):
         return effort
     return effort | {"chat_template_kwargs": {"enable_thinking": False, "reasoning_effort": "low"}}
 

@@ -11,7 +11,9 @@ from core.settings.channels import ChannelSettings
 from core.settings.dispatch import DispatchSettings
 from core.settings.mail import MailSettings
 from core.settings.making import MakingSettings
+from core.settings.roles import RoleSettings, Window
 from core.settings.values import (
+    NO_KEY,
     OFF,
     Address,
     AddressOrOff,
@@ -30,10 +32,9 @@ from core.settings.watches import WatchSettings
 __all__ = ["OFF", "Settings", "explain"]
 
 _SHORTEST_SECRET = 8
-_NO_KEY = "not-needed"
 
 
-class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, ChannelSettings):
+class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, ChannelSettings, RoleSettings):
     penny_home: File
     """Data folder. Default: `penny` in the platform's user data folder."""
     db_path: File | None = None
@@ -46,12 +47,12 @@ class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, Ch
     llm_api_url: AddressOrOff | None = None
     """OpenAI-compatible endpoint, with or without `/v1`. Unset: a local or built-in model. `none`: no model."""
     llm_model: str | None = None
-    """The text model's name. Unset: the best chat model that the server lists."""
-    llm_api_key: Key = SecretStr(_NO_KEY)
+    """The chat model: a name, or `provider/name`. Unset: the best chat model that the server lists."""
+    llm_api_key: Key = SecretStr(NO_KEY)
     """Key for that endpoint."""
     llm_model_path: File | None = None
     """A GGUF file for the built-in runtime."""
-    llm_context_tokens: Annotated[int, Field(ge=1024, le=10_000_000)] | None = None
+    llm_context_tokens: Window | None = None
     """The model's window, where the server does not tell it. Also the built-in runtime's window."""
     llm_timeout: Seconds = 120
     """Seconds that a model may stay silent before its call is given up."""
@@ -138,17 +139,22 @@ class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, Ch
         except ValidationError as error:
             # The values are not shown, since one may be a key.
             problems = "; ".join(
-                ": ".join([*map(str, problem["loc"][:1]), explain(problem["msg"])]) for problem in error.errors()
+                ": ".join([*_named(problem["loc"]), explain(problem["msg"])]) for problem in error.errors()
             )
             raise SettingsError(f"Bad setting. {problems}. Mend it in the environment or in .env.") from None
 
     def redact(self, text: str) -> str:
         """`text` without any configured key, and without passwords in addresses."""
-        for _, value in self:
+        for value in (*(value for _, value in self), *self.llm_member_api_key.values()):
             secret = value.get_secret_value() if isinstance(value, SecretStr) else ""
-            if len(secret) >= _SHORTEST_SECRET and secret != _NO_KEY:
+            if len(secret) >= _SHORTEST_SECRET and secret != NO_KEY:
                 text = text.replace(secret, "[secret]")
         return re.sub(r"(?<=://)[^/\s:@]{0,200}:[^/\s@]{1,200}@", "", text)
+
+
+def _named(location: tuple[int | str, ...]) -> list[str]:
+    """The setting at fault, as the owner wrote it."""
+    return [str(name).replace("_MEMBER_", f"_{location[-1]}_") for name in location[:1]]
 
 
 def explain(message: str) -> str:

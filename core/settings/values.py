@@ -10,9 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 OFF = "none"
 """The value that turns a service off."""
+NO_KEY = "not-needed"
 
 
-def _address(value: str) -> str:
+def address(value: str) -> str:
     try:
         parts = urlsplit(value)
         valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -24,7 +25,7 @@ def _address(value: str) -> str:
 
 
 def _address_or_off(value: str) -> str:
-    return OFF if value.lower() == OFF else _address(value)
+    return OFF if value.lower() == OFF else address(value)
 
 
 def split(value: object) -> object:
@@ -65,7 +66,7 @@ def _log_level(value: str) -> str:
     return "WARNING" if value.upper() == "WARN" else value.upper()
 
 
-Address = Annotated[str, AfterValidator(_address)]
+Address = Annotated[str, AfterValidator(address)]
 AddressOrOff = Annotated[str, AfterValidator(_address_or_off)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
 File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]

@@ -60,7 +60,7 @@ async def extract_facts(services: Services, state: HistoryState) -> HistoryState
     if not await services.memory.backlog.read(found.said.item):  # Erased words must not reach the run log anew.
         return {"findings": None}
     text = "\n".join(dict.fromkeys(statement.sentence for statement in found.stated))
-    known = await services.memory.facts.all()
+    known = await services.memory.facts.current(private=(await services.model.status()).local)
     shown = await asyncio.to_thread(_relevant, known, found.said)
     listing = "\n".join(f"{number}. ({fact.kind}) {shorten(fact.text, 160)}" for number, fact in enumerate(shown, 1))
     try:

@@ -75,6 +75,7 @@ async def _draft(services: Services, page: Page, old: str) -> str | None:
     """Empty if there is no model to wait for. None if it chokes on this page."""
     model, settings = services.model, services.settings
     named = settings.llm_api_url or settings.llm_model or settings.llm_model_path
+    named = named or settings.llm_history_api_url or settings.llm_history_model
     if not page.content or settings.llm_api_url == OFF or not (named or (await model.status()).name):
         return ""
     around = {"title": _as_data(page.title[:_TITLE_CHARS]), "earlier": _as_data(old) or "None."}

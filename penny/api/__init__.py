@@ -4,13 +4,13 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
-from starlette.routing import Route
 
 from core.errors import PennyError, RefusedError, StorageError, TooLargeError
 from core.settings import explain
 from penny import __version__
 from penny.api import (
     approvals,
+    apps,
     chat,
     devices,
     domains,
@@ -27,15 +27,18 @@ from penny.api import (
     schedules,
     settings,
     thoughts,
+    usage,
     verbs,
 )
 from penny.api.guard import ADD_ON_ORIGIN, Guard
 from penny.browser import socket
 from penny.companion import Penny
-from penny.lending.door import Door
+from penny.lending import door
+from penny.lending.consent import Consents
 
 _ROUTES = (
     approvals,
+    apps,
     chat,
     devices,
     domains,
@@ -51,6 +54,7 @@ _ROUTES = (
     schedules,
     settings,
     thoughts,
+    usage,
     verbs,
 )
 _STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503}
@@ -60,19 +64,20 @@ def create_api(penny: Penny, token: str) -> FastAPI:
     # The interactive docs would load scripts from another host.
     api = FastAPI(title="Penny", version=__version__, docs_url=None, redoc_url=None)
     api.state.penny = penny
+    api.state.consents = consents = Consents(penny.services.clock)
+    lending = door.routes(penny.services, consents, token)
     api.add_middleware(
         Guard,
         token=token,
         settings=penny.services.settings,
         devices=penny.services.memory.devices,
-        open_paths={"/health", "/api/pair", *pages.FILES},
+        open_paths={"/health", "/api/pair", *pages.FILES, *(route.path for route in lending)},
     )
     api.add_middleware(CORSMiddleware, allow_origin_regex=ADD_ON_ORIGIN, allow_methods=["*"], allow_headers=["*"])
     api.include_router(socket.router)
     for routes in _ROUTES:
         api.include_router(routes.router, prefix="/api")
-    api.router.routes.extend(pages.ROUTES)
-    api.router.routes.append(Route("/mcp", Door(penny.services)))
+    api.router.routes.extend([*pages.ROUTES, *lending])
 
     @api.get("/health")
     async def health() -> dict[str, str]:

@@ -29,6 +29,7 @@ from penny.commands.profile import PROFILE
 from penny.commands.research import RESEARCHING
 from penny.commands.schedules import SCHEDULING
 from penny.commands.thoughts import THINKING
+from penny.commands.usage import USAGE
 from penny.commands.watches import WATCHING
 from penny.commands.why import WHY
 
@@ -71,6 +72,7 @@ COMMANDS = {
             PROFILE,
             Command("reset", "", "Start a fresh conversation. She keeps her memory.", _reset),
             Command("search", "TEXT", "Look this up, even if it sounds personal."),
+            USAGE,
             WHY,
             Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
             *BROWSING,

@@ -20,6 +20,7 @@ _GIVEN: dict[Purpose, str] = {
     "browser": "visits in your browser",
     "weather": "weather requests",
     "model": "model prompts",
+    "relayed": "model prompts, which it passes on to a cloud",
     "embedding": "texts to embed",
     "vision": "images to describe",
     "index": "vectors for the index",
@@ -33,22 +34,30 @@ _GIVEN: dict[Purpose, str] = {
 }
 
 
+def days_in(text: str, command: str, most: int) -> int:
+    typed = text or str(DEFAULT_DAYS)
+    if not (typed.isdecimal() and len(typed) < 7 and 1 <= int(typed) <= most):
+        raise InputError(f"Give a number of days from 1 to {most:,}, such as /{command} 30.")
+    return int(typed)
+
+
 async def _run(call: Call) -> str:
-    typed = call.text or str(DEFAULT_DAYS)
-    if not (typed.isdecimal() and len(typed) < 7 and 1 <= int(typed) <= MAX_DAYS):
-        raise InputError(f"Give a number of days from 1 to {MAX_DAYS:,}, such as /privacy 30.")
-    span = "day" if int(typed) == 1 else f"{int(typed)} days"
+    days = days_in(call.text, "privacy", MAX_DAYS)
+    span = "day" if days == 1 else f"{days} days"
     memory = call.services.memory
     now = await call.services.now()
-    since = now - timedelta(days=int(typed))
+    since = now - timedelta(days=days)
     recipients = await memory.ledger.recipients(since)
-    here = [recipient for recipient in recipients if is_loopback(f"//{recipient.host}")]
+    here = [each for each in recipients if is_loopback(f"//{each.host}") and each.purpose != "relayed"]
     away = [recipient for recipient in recipients if recipient not in here]
 
     if away:
         sections = [f"**Sent to other machines in the last {span}**", _listed(away)]
     else:
         sections = [f"I sent nothing to another machine in the last {span}."]
+    if roles := await memory.usage.away(since):
+        used = ("- " + escape(f"{each.role}: {each.model} on {each.server} ({each.calls:,})") for each in roles)
+        sections += ["**Roles whose model is elsewhere**", "\n".join(used)]
     if here:
         sections += ["**Sent to servers on this machine**", _listed(here)]
     if any(recipient.purpose == "search" for recipient in here):

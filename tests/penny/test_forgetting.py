@@ -169,7 +169,9 @@ def test_every_column_that_can_hold_words_is_searched():
     wordless |= {"handles.external_id", "handles.address", "devices.name", "devices.digest"}
     wordless |= {"domains.permission", "runs.steps"}
     wordless |= {"audit.verb", "audit.route", "audit.chooser", "audit.ending", "documents.digest", "watches.target"}
+    wordless |= {"usage.role", "usage.model", "usage.provider", "usage.elsewhere"}
     wordless |= {"digest.severity", "digest.awaits", "digest.shown_in"}
+    wordless |= {str(column) for table in ("apps", "app_clients") for column in Row.metadata.tables[table].columns}
     wordless |= {"messages.sandbox", "messages.enclosed"}  # Forgetting empties every envelope: see test_sandbox.py.
     searched = {f"{table.__tablename__}.{name}" for table, names in SEARCHED.items() for name in names}
     searched |= {f"watches.{name}" for name in LAST_SEEN}

@@ -18,8 +18,9 @@ from memory.transfer import export
 THEN = datetime(2026, 3, 1, 10, 0, 0, 123456, tzinfo=UTC)
 SOURCE = Source(n=1, url="https://a.example/", title="A", quotes=["It is tall."], date=THEN.date())
 OLD = {"id": "D1:3", "time": "2023-05-08T13:56:00+00:00", "role": "user", "text": "Olá\u2028all", "speaker": "Zoë"}
-ABOUT_THE_MACHINE = {"inbox", "outbox", "runs", "model_calls", "pages", "ledger"}
+ABOUT_THE_MACHINE = {"inbox", "outbox", "runs", "model_calls", "pages", "ledger", "usage"}
 ABOUT_THE_MACHINE |= {"mute", "rechecks", "sandboxed", "notices", "seedings", "devices", "images"}
+ABOUT_THE_MACHINE |= {"apps", "app_clients"}
 ABOUT_THE_MACHINE |= {"handles", "deliveries", "marks", "attachments", "audit", "digest"}
 SOON = datetime(2026, 9, 1, 8, 0, tzinfo=UTC)
 TABLES = [m.class_ for m in schema.Row.registry.mappers if m.class_.__tablename__ not in ABOUT_THE_MACHINE]
