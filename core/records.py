@@ -8,7 +8,7 @@ current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
 Purpose = Literal[
     "search", "page", "browser", "weather", "model", "embedding", "vision", "download", "index", "channel",
-    "mail", "github", "git", "watch", "image", "relayed",
+    "mail", "github", "git", "watch", "image", "mcp", "relayed",
 ]  # fmt: skip
 
 

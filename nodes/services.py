@@ -17,6 +17,7 @@ from memory.profile import Profile
 from memory.recall import Recall
 from memory.stores import Memory
 from tools.browsing import Browsing
+from tools.mcp import McpClient
 from tools.reading import Reader
 from tools.search import Search
 from tools.verbs import FileGuard
@@ -40,6 +41,7 @@ class Services:
     browsing: Browsing
     weather: Weather
     files: FileGuard
+    mcp: McpClient
 
     @property
     def parameters(self) -> Parameters:

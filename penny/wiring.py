@@ -31,6 +31,7 @@ from penny.tasks import Tasks
 from penny.timetable import Timetable
 from penny.turns import Turns
 from tools.browsing import Browsing, Permissions
+from tools.mcp import McpClient
 from tools.reading import Reader
 from tools.search import Search
 from tools.verbs import FileGuard
@@ -66,6 +67,7 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
             browsing=browsing,
             weather=Weather(settings, web),
             files=FileGuard(settings),
+            mcp=McpClient(settings, environment, memory.ledger),
         )
 
 

@@ -1,10 +1,10 @@
 """Settings that are read once, at start. Each field is an environment name; the docs' table is made from them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr, ValidationError, model_validator
 
 from core.errors import SettingsError
 from core.settings.channels import ChannelSettings
@@ -125,6 +125,8 @@ class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, Ch
     log_backup_count: Annotated[int, Field(ge=0, le=1000)] = 5
     """Rotated logs to keep; one at least."""
 
+    _concealed: tuple[SecretStr, ...] = PrivateAttr(())
+
     @model_validator(mode="after")
     def _backends_are_configured(self) -> Self:
         for backend, name in (("searxng", "SEARXNG_URL"), ("brave", "BRAVE_API_KEY")):
@@ -143,9 +145,13 @@ class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, Ch
             )
             raise SettingsError(f"Bad setting. {problems}. Mend it in the environment or in .env.") from None
 
+    def conceal(self, secrets: Iterable[str]) -> None:
+        """For keys that are no setting, since a file of the owner's names their variable."""
+        self._concealed = tuple(dict.fromkeys((*self._concealed, *map(SecretStr, secrets))))
+
     def redact(self, text: str) -> str:
         """`text` without any configured key, and without passwords in addresses."""
-        for value in (*(value for _, value in self), *self.llm_member_api_key.values()):
+        for value in (*(value for _, value in self), *self._concealed, *self.llm_member_api_key.values()):
             secret = value.get_secret_value() if isinstance(value, SecretStr) else ""
             if len(secret) >= _SHORTEST_SECRET and secret != NO_KEY:
                 text = text.replace(secret, "[secret]")

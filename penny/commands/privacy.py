@@ -31,6 +31,7 @@ _GIVEN: dict[Purpose, str] = {
     "git": "pushes",
     "watch": "checks for a watch",
     "image": "prompts to draw",
+    "mcp": "calls of an MCP server",
 }
 
 

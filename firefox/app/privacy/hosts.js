@@ -30,6 +30,7 @@ const PURPOSES = {
   git: ["push", "pushes"],
   watch: ["check for a watch", "checks for watches"],
   image: ["prompt to draw", "prompts to draw"],
+  mcp: ["call of an MCP server", "calls of an MCP server"],
 };
 
 /**
