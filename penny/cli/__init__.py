@@ -12,6 +12,8 @@ import typer
 
 from core.errors import InputError, PennyError
 from penny import __version__
+from penny.cli.mcp import mcp
+from penny.cli import hermes, persona, skill
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -188,8 +190,13 @@ def synthesize(
     memory.job("/api/synthesize", {"apply": apply, "project": project}, markdown=True)
 
 
+app.command()(mcp)
+
 signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(signal_app, name="signal")
+app.add_typer(hermes.app, name="hermes")
+app.add_typer(persona.app, name="persona")
+app.add_typer(skill.app, name="skill")
 
 
 @signal_app.command()
