@@ -12,6 +12,8 @@ from core.hours import NONE, spelt_out, time_of_day
 from core.settings import explain
 from core.text import shorten
 
+MAX_COUNCIL_ROUNDS = 5
+
 _YEAR = 365 * 86_400
 _SEARCH_ADDRESS = re.compile(r"https?://(?:[^\s/?#@]*@)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?[/?]\S*")
 
@@ -162,6 +164,9 @@ class Parameters(BaseModel):
 
     watch_interval: Annotated[float, Field(title="Watches", ge=60, le=_YEAR)] = 3600
     """Seconds between two checks of a watch that names no pace of its own."""
+
+    council_rounds: Annotated[int, Field(title="Council", ge=1, le=MAX_COUNCIL_ROUNDS)] = 2
+    """Most times that each member speaks. A round that brings nothing new is the last."""
 
     email_body_max_length: Annotated[int, Field(title="Mail", ge=1, le=200_000)] = 4000
     """Characters that are read of each mail."""

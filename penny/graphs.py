@@ -3,12 +3,20 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from graphs import chat, history, mail, notify, research, thinking
+from graphs import chat, council, history, mail, notify, research, thinking
 from memory.checkpoints import Checkpoints, open_checkpoints
 from nodes.services import Services
 from penny.runner import Runner
 
-GRAPHS = {"chat": chat, "history": history, "thinking": thinking, "notify": notify, "research": research, "mail": mail}
+GRAPHS = {
+    "chat": chat,
+    "history": history,
+    "thinking": thinking,
+    "notify": notify,
+    "research": research,
+    "mail": mail,
+    "council": council,
+}
 
 
 @asynccontextmanager

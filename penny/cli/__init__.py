@@ -12,8 +12,8 @@ import typer
 
 from core.errors import InputError, PennyError
 from penny import __version__
+from penny.cli import council, hermes, persona, skill
 from penny.cli.mcp import mcp
-from penny.cli import hermes, persona, skill
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -194,6 +194,7 @@ app.command()(mcp)
 
 signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(signal_app, name="signal")
+council.register(app)
 app.add_typer(hermes.app, name="hermes")
 app.add_typer(persona.app, name="persona")
 app.add_typer(skill.app, name="skill")

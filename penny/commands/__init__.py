@@ -15,6 +15,7 @@ from nodes.timing.speech import spoken_command
 from penny.commands.browsing import BROWSING
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
+from penny.commands.council import COUNCIL
 from penny.commands.debug import DEBUG
 from penny.commands.dispatch import DISPATCHING
 from penny.commands.journal import JOURNALLING
@@ -24,10 +25,12 @@ from penny.commands.mail import MAILING
 from penny.commands.making import MAKING
 from penny.commands.model import MODEL
 from penny.commands.mute import MUTING
+from penny.commands.persona import PERSONA
 from penny.commands.privacy import PRIVACY
 from penny.commands.profile import PROFILE
 from penny.commands.research import RESEARCHING
 from penny.commands.schedules import SCHEDULING
+from penny.commands.skills import SKILLS
 from penny.commands.thoughts import THINKING
 from penny.commands.usage import USAGE
 from penny.commands.watches import WATCHING
@@ -64,15 +67,18 @@ COMMANDS = {
             Command("commands", "[NAME]", "List the commands, or show one.", _list),
             Command("cancel", "", "Stop the answer that she is working on."),
             CONFIG,
+            COUNCIL,
             DEBUG,
             Command("forget", "TEXT", "Show what matches. `/forget yes` then erases it for good."),
             MODEL,
+            PERSONA,
             PRIVACY,
             Command("private", "TEXT", "Talk without anything leaving this machine."),
             PROFILE,
             Command("reset", "", "Start a fresh conversation. She keeps her memory.", _reset),
             Command("search", "TEXT", "Look this up, even if it sounds personal."),
             USAGE,
+            SKILLS,
             WHY,
             Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
             *BROWSING,
@@ -92,6 +98,7 @@ COMMANDS = {
     )
 }
 _ALIASES = {"": "commands", "help": "commands", "schedules": "schedule", "reminders": "remind", "start": "commands"}
+_ALIASES |= {"personas": "persona", "skill": "skills"}
 
 
 def offered(settings: Settings) -> list[Command]:

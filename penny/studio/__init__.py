@@ -46,3 +46,7 @@ async def research(runtime: ServerRuntime[None]) -> Wrapper:
 
 async def mail(runtime: ServerRuntime[None]) -> Wrapper:
     return await _graph("mail", runtime)
+
+
+async def council(runtime: ServerRuntime[None]) -> Wrapper:
+    return await _graph("council", runtime)

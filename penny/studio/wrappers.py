@@ -25,7 +25,7 @@ from penny.graphs import GRAPHS
 
 Wrapper = CompiledStateGraph[Any, None, Any, Any]
 _CHANNEL = "studio"
-_ON_REQUEST = ("research", "mail")
+_ON_REQUEST = ("research", "mail", "council")
 """They take a topic, and give a reply."""
 
 

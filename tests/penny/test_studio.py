@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from nodes.council.members import add_member
 from penny.graphs import GRAPHS
 from tests.penny.test_forgetting import SECRET, holding
 
@@ -105,6 +106,9 @@ async def test_every_graph_runs_on_a_snapshot_and_nothing_reaches_the_real_memor
         assert "report" in await run("thinking", {"topic": "Lake Baikal"})
         assert "report" in await run("notify", {})
         assert (await run("research", {"topic": "Lake Baikal"}))["reply"]["sources"][0]["url"] == url
+        add_member(home, "diver", "Think of the cold.", None, None)
+        council = (await run("council", {"topic": "Is Lake Baikal worth a visit?"}))["reply"]
+        assert council["sources"][0]["url"] == url and "**Diver" in council["text"]
         [snapshot] = home.glob("snapshots/*")
         assert await penny.history() == real
 
