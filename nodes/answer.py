@@ -80,9 +80,14 @@ def tagged_sources(evidence: Sequence[Passage], pages: Mapping[int, Page]) -> st
         page = pages[page_id]
         title = html.escape(shorten(page.title, 80).replace('"', "'"), quote=False)
         dated = f' date="{page.published}"' if page.published else ""
-        body = _MISLEADING.sub("", "\n".join(texts[page_id]))
+        body = as_material("\n".join(texts[page_id]))
         blocks.append(f'<source number="{number}" title="{title}"{dated}>\n{body}\n</source>')
     return "\n".join(blocks)
+
+
+def as_material(text: str) -> str:
+    """Fit to stand between source tags."""
+    return _MISLEADING.sub("", text)
 
 
 def _about(situation: Situation, *, personal: bool) -> str:

@@ -12,7 +12,7 @@ from core.text import shorten
 from memory.messages import Exchange
 from memory.recall import Recalled
 from nodes.notes import notes_on
-from nodes.personas import persona
+from nodes.personas import Personas
 from nodes.planning.intent import Intent, intent_of
 from nodes.prompts import fill
 from nodes.services import Services
@@ -65,8 +65,9 @@ async def context(services: Services, state: ChatState) -> ChatState:
             state["text"], now=now, conversation=earlier, exclude=seen, private=private, library=False
         )
     notes = await notes_on(services, recalled, now, status.window)
+    voice, voice_problem = Personas(services.settings.penny_home).active()
     task = fill("answer", sources=notes, about="", text=state["text"], repair="")
-    room = await services.model.room(Prompt(persona(services), history, task), parameters.answer_max_tokens)
+    room = await services.model.room(Prompt(voice.prompt, history, task), parameters.answer_max_tokens)
 
     lookups = await _lookups(services, sourced)
     situation = Situation(
@@ -93,7 +94,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
         "model_problem": problem,
         "evidence_tokens": max(room - _SOURCE_TAG_TOKENS, status.window // 4),
         "steps_left": parameters.message_max_steps - 1,
-        "remarks": [],
+        "remarks": [voice_problem] if voice_problem else [],
         "told": [source for briefing in briefings for source in briefing.sources],
     }
 
@@ -136,10 +137,10 @@ def _turn(message: Message) -> Turn:
 
 
 def _from_files(window: Sequence[Message]) -> list[str]:
-    """A later answer without sources, such as a translation, may repeat one that came from the library."""
+    """A later answer without sources, such as a translation, may repeat one that came from the library or a note."""
     hidden, after_library = [], False
     for answer in (message for message in window if message.role == "assistant"):
-        cites_library = any(source.kind == "library" for source in answer.sources)
+        cites_library = any(source.kind in ("library", "note") for source in answer.sources)
         after_library |= cites_library
         cites_file = any(carrier_of(source.url) for source in answer.sources)
         if cites_library or cites_file or (after_library and not answer.sources):

@@ -24,7 +24,8 @@ async def ask(request: Request, question: str, *, account: Account | None = None
     used = chosen(request.services.settings, account, question)
 
     async def run() -> Outcome:
-        state = await request.run_graph("mail", {"topic": question, "account": used})
+        given = {"topic": question, "account": used, "guidance": request.guidance.take()}
+        state = await request.run_graph("mail", given)
         if letter := state.get("letter"):
             return await _dispatch(request, letter, used)
         return Outcome(answer=state["reply"], data={"account": used}, private=True)

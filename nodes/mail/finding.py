@@ -79,7 +79,7 @@ async def read(services: Services, state: MailState) -> MailState:
     pages = [as_page(mail, body, account, zone) for mail, body in zip(mails, bodies, strict=True)]
     # Passages of a `memory` lookup are ranked by words alone, and so reach no embedding server.
     lookup = Lookup(kind="document" if await services.embedder.is_local() else "memory", query="", topic=topic[:300])
-    task = fill("mail_answer", sources="", now="", text=topic, repair="")
+    task = fill("mail_answer", sources="", now="", text=topic, repair="") + state.get("guidance", "")
     room = await services.model.room(Prompt(persona(services), [], task), parameters.answer_max_tokens)
     return {
         "lookups": [lookup.but(page_ids=[page_id], settled=True) for page_id in await services.memory.pages.add(pages)],

@@ -34,6 +34,8 @@ class Errand(Value, frozen=True):
 class MailInput(TypedDict, total=False):
     topic: str
     account: Account
+    guidance: str
+    """A skill's, for the end of the task that words the answer or the draft."""
 
 
 class MailState(MailInput, DraftState, total=False):

@@ -49,7 +49,7 @@ async def answer(services: Services, state: MailState) -> MailState:
     )
     try:
         written = await services.model.write(
-            Prompt(persona(services), [], task),
+            Prompt(persona(services), [], task + state.get("guidance", "")),
             purpose="repair" if repairing else "answer",
             reply_tokens=services.parameters.answer_max_tokens,
         )
@@ -109,6 +109,7 @@ async def _worded(services: Services, state: MailState) -> Wording | None:
     name = (await services.memory.profile.get()).name
     signature = f"Sign it {name}." if name else "Leave it unsigned."
     task = fill("mail_draft", sources=await _sources(services, state), text=state["topic"], signature=signature)
+    task += state.get("guidance", "")
     try:
         wording = await services.model.decide(
             Prompt(persona(services), [], task.lstrip()), Wording, purpose="draft", reply_tokens=_LETTER_TOKENS

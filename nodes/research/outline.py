@@ -45,7 +45,8 @@ async def outline(services: Services, state: ReportState) -> ReportState:
     topic, count = services.settings.redact(state["topic"]), QUESTIONS[state.get("depth", "standard")]
     profile, status = await services.memory.profile.get(), await services.model.status()
     now = services.local_time(profile)
-    prompt = Prompt(persona(services), (), fill("research_outline", topic=topic, count=count, today=f"{now:%d %B %Y}"))
+    task = fill("research_outline", topic=topic, count=count, today=f"{now:%d %B %Y}")
+    prompt = Prompt(persona(services), (), task + state.get("guidance", ""))
     proposal, problem = Outline(), status.problem
     if not problem:
         announce("Planning the research…", "thinking")

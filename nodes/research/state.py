@@ -35,6 +35,8 @@ class ReportInput(TypedDict, total=False):
     depth: Depth
     max_sources: int
     """For the whole report."""
+    guidance: str
+    """A skill's, for the end of each task."""
 
 
 class ReportState(ReportInput, ResearchState, total=False):

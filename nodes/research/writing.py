@@ -40,7 +40,7 @@ async def write(services: Services, state: ReportState) -> ReportState:
         purpose = "section"
     try:
         written = await services.model.write(
-            Prompt(persona(services), (), task),
+            Prompt(persona(services), (), task + state.get("guidance", "")),
             purpose=f"research: {'repair' if section.checked else purpose}",
             reply_tokens=tokens,
         )

@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from core.text import shorten
 from nodes.verbs.verb import Request
-from tools.verbs import Action
+from tools.verbs import Action, Outcome
 
 DEFAULT_PRIORITY = 50
 
@@ -73,6 +73,8 @@ class Candidate:
     match: Match | None
     prepare: Callable[[Request, Any], Awaitable[Action]]
     """Is handed the verb's validated arguments. It applies the guards, and changes nothing."""
+    present: Callable[[Request, Outcome], Awaitable[Outcome]] | None = None
+    """Adds to the reply once the call is done and audited, so that a failure here cannot put that in doubt."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from typing import Any
 from core.errors import InputError
 from core.markup import aside
 from core.text import shorten
-from nodes.routing.choosing import Offer, chosen
+from nodes.routing.choosing import Candidate, Offer, chosen
+from nodes.routing.skills import following
 from nodes.services import Services
 from nodes.verbs.dispatch import DISPATCH
 from nodes.verbs.ingest import INGEST
@@ -30,7 +31,7 @@ _PROBLEMS_SHOWN = 3
 def _offers(services: Services, verb: Verb[Any]) -> list[Offer]:
     """From the owner's files, as they are now."""
     return [
-        Offer(),
+        following.offer(services, verb, VERBS),
     ]
 
 
@@ -39,13 +40,16 @@ async def perform(request: Request, name: str, given: Mapping[str, object]) -> O
         raise InputError(f"There is no verb “{shorten(name, 40)}”. They are {', '.join(VERBS)}.")
     services = request.services
     offers = await asyncio.to_thread(_offers, services, verb)
+    taker = Candidate("built-in", 0, None, verb.prepare)
 
     def route(arguments: Arguments) -> Route:
-        if candidate := chosen((each for offer in offers for each in offer.candidates), arguments):
-            return Route(candidate.name, partial(candidate.prepare, request, arguments))
-        return Route("built-in", partial(verb.prepare, request, arguments))
+        nonlocal taker
+        taker = chosen((each for offer in offers for each in offer.candidates), arguments) or taker
+        return Route(taker.name, partial(taker.prepare, request, arguments))
 
     gateway = Gateway(services.settings, services.memory.audit, services.approver)
     outcome = await gateway.call(name, verb.arguments, given, request.caller, route)
+    if taker.present:
+        outcome = await taker.present(request, outcome)
     problems = [services.settings.redact(problem) for offer in offers for problem in offer.problems]
     return outcome.followed_by(*(aside(f"Skipped: {problem}") for problem in problems[:_PROBLEMS_SHOWN]))

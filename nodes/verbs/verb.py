@@ -1,7 +1,7 @@
 """What a verb is."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, model_validator
@@ -9,6 +9,7 @@ from pydantic_core import PydanticCustomError
 
 from core.errors import InputError
 from core.messages import Event, checked_text
+from nodes.prompts import fill
 from nodes.services import Services
 from nodes.state import Situation
 from tools.verbs import Action, Caller
@@ -43,6 +44,25 @@ def at_most(chars: int) -> AfterValidator:
     return AfterValidator(check)
 
 
+@dataclass
+class Guidance:
+    """A skill's instructions for one call. A verb takes them wherever it has a model write."""
+
+    instructions: str = ""
+    names_kind: bool = False
+    """Whether the skill picks its kinds of product. If not, it is taken to be about wording, and not about pictures."""
+    taken: bool = False
+
+    def take(self) -> str:
+        """What to add to the end of the task."""
+        self.taken = True
+        return f"\n\n{fill('skill', instructions=self.instructions)}" if self.instructions else ""
+
+    def take_for_picture(self) -> str:
+        self.taken = self.names_kind
+        return f"\n\n{self.instructions}" if self.taken and self.instructions else ""
+
+
 @dataclass(frozen=True)
 class Request:
     """What a verb is handed, besides its arguments."""
@@ -55,6 +75,7 @@ class Request:
     """The owner's message, to which whatever is stored is tied."""
     situation: Situation | None = None
     """Set in a conversation."""
+    guidance: Guidance = field(default_factory=Guidance)
 
 
 A = TypeVar("A", bound=Arguments)

@@ -25,6 +25,7 @@ def run(options: Mapping[str, str | int | None], as_json: bool) -> None:
 
 def _line(call: Mapping[str, Any]) -> str:
     notes = ["chosen by the model"] * (call["chooser"] == "model") + ["approved"] * call["approved"]
+    notes += [f"by {call['route']}"] * (call["route"] not in ("", "built-in", "mail"))
     what = shorten(" ".join(call["action"].split()), 160) + f" ({', '.join(notes)})" * bool(notes)
     said = ": ".join(filter(None, [what.strip(), " ".join(call["error"].split())]))
     return f"{call['time'][:16].replace('T', ' ')}  {call['verb']:<8}  {call['ending']:<11}  {said}"

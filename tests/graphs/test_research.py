@@ -10,6 +10,7 @@ from core.messages import Answer, Source
 from core.models.door import Written
 from nodes.research.report import Bibliography
 from nodes.research.writing import tidied
+from nodes.verbs.research import ResearchArguments
 from nodes.verbs.research.speech import asked_for
 from tests.household import is_plan, task_of
 from tests.standins.model import error, prompt_tokens
@@ -201,8 +202,8 @@ def test_renumbering_leaves_code_alone():
     ],
 )
 def test_requests_are_heard(text, topic, depth):
-    heard = asked_for(text)
-    assert (heard["topic"], heard["depth"]) == (topic, depth)
+    heard = ResearchArguments(**asked_for(text))
+    assert (heard.topic, heard.depth) == (topic, depth)
 
 
 @pytest.mark.parametrize(

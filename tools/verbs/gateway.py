@@ -40,7 +40,7 @@ class Gateway:
         call.approved, call.ending, call.seconds = False, "interrupted", 0
         started = time.monotonic()
         try:
-            chosen = route(_validated(schema, given))
+            chosen = route(validated(schema, given))
             call.route = chosen.name
             action = await chosen.prepare()
             call.action = shorten(self._redact(action.text), _AUDITED_CHARS)
@@ -76,7 +76,7 @@ def _recorded(call: AuditRow) -> Outcome | None:
     return Outcome.model_validate(call.result) if call.result else None
 
 
-def _validated(schema: type[A], given: Mapping[str, object]) -> A:
+def validated(schema: type[A], given: Mapping[str, object]) -> A:
     try:
         return schema.model_validate(given)
     except ValidationError as error:

@@ -18,7 +18,8 @@ async def mail_draft(request: Request, params: Params) -> Action:
     subject, body = params.subject or params.title, params.body or params.message
     if params.about and not body:
         chosen(services.settings, None)  # With no mailbox, say so before the model is kept busy.
-        prompt = Prompt(persona(services), [], fill("dispatch_mail", about=services.settings.redact(params.about)))
+        task = fill("dispatch_mail", about=services.settings.redact(params.about)) + request.guidance.take()
+        prompt = Prompt(persona(services), [], task)
         written = await services.model.decide(prompt, Wording, purpose="act", reply_tokens=_REPLY_TOKENS)
         subject, body = subject or written.subject, written.body
     return await draft(request, params.to, params.cc, subject, body)

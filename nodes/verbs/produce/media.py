@@ -23,8 +23,8 @@ MAX_VIDEO_CHARS = 6000
 
 async def drawing(request: Request, asked: ProduceArguments, options: Options) -> Job:
     settings = request.services.settings
-    easel = Easel(settings, request.services.web)
-    prompt = settings.redact(within(MAX_DRAWING_CHARS, asked.prompt, "A picture's description"))
+    easel, style = Easel(settings, request.services.web), request.guidance.take_for_picture()
+    prompt = settings.redact(within(MAX_DRAWING_CHARS, asked.prompt, "A picture's description") + style)
     width, _, height = (options.size or "").partition("x")
 
     async def make(path: Path) -> Product:

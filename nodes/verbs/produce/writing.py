@@ -44,7 +44,7 @@ async def writing(request: Request, asked: ProduceArguments, options: Options) -
 def prompt_for(request: Request, brief: str, task: str) -> Prompt:
     """The conversation is shown only where the request points at it."""
     history = request.situation.history[-2:] if request.situation and refers_back(brief) else []
-    return Prompt(fill("produce_writer"), history, task)
+    return Prompt(fill("produce_writer"), history, task + request.guidance.take())
 
 
 def _copying(text: str, about: str, content: bytes, suffixes: tuple[str, ...] = _SUFFIXES) -> Job:

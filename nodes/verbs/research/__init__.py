@@ -36,7 +36,8 @@ async def _prepare(request: Request, arguments: ResearchArguments) -> Action:
         )
 
     async def run() -> Outcome:
-        state = await request.run_graph("research", arguments.model_dump() | {"topic": topic})
+        given = arguments.model_dump() | {"topic": topic, "guidance": request.guidance.take()}
+        state = await request.run_graph("research", given)
         questions = [
             {"question": section.question, "queries": list(dict.fromkeys(lookup.sent)), "gap": section.gap or None}
             for section, lookup in zip(state["written"], state["lookups"], strict=False)

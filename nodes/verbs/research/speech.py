@@ -51,7 +51,7 @@ def asked_for(text: str) -> dict[str, object] | None:
     if not (found := _ORDER.fullmatch(text.rstrip(".!? "))):
         return None
     topic = found["topic"]
-    depth = next((word for word in found.groups()[:-2] if word), "standard")
+    depth = next((word for word in found.groups()[:-2] if word), "")
     while closing := _CLOSING.search(topic):
         topic, depth = topic[: closing.start()], closing[1] or depth
     if not found["bare"] and _is_talk(text.lower(), topic):
@@ -59,7 +59,7 @@ def asked_for(text: str) -> dict[str, object] | None:
     # What "it" or "that one" stands for is the model's to say.
     if not terms(topic) or refers_back(" ".join(topic.split()[:2])):
         return None
-    return _arguments(topic, DEPTHS[depth.lower()])
+    return _arguments(topic, DEPTHS.get(depth.lower()))
 
 
 def _is_talk(text: str, topic: str) -> bool:
@@ -78,8 +78,11 @@ def typed(text: str) -> dict[str, object]:
     word = first.lower().removeprefix("--").rstrip(":,")
     if word in ("quick", "standard", "deep"):
         return _arguments("".join(rest), DEPTHS[word])
-    return _arguments(text, "standard")
+    return _arguments(text, None)
 
 
-def _arguments(topic: str, depth: Depth) -> dict[str, object]:
+def _arguments(topic: str, depth: Depth | None) -> dict[str, object]:
+    """A depth that was not asked for is left out, so that a skill can preset it."""
+    if not depth:
+        return {"topic": topic}
     return {"topic": topic, "depth": depth} | ({"max_sources": DEEP_SOURCES} if depth == "deep" else {})
