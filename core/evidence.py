@@ -7,11 +7,13 @@ from urllib.parse import quote, unquote
 from pydantic import BaseModel
 
 PageKind = Literal[
-    "page", "snippet", "forecast", "image", "summary", "message", "document", "photo", "transcript", "library", "mail"
-]
+    "page", "snippet", "forecast", "image", "summary", "message", "document", "photo", "transcript", "library", "mail",
+    "note",
+]  # fmt: skip
 
 NO_WORDS = "📎"
 """The text of a message that is nothing but attachments. A file's name would put outside text in the owner's mouth."""
+NOTE_ADDRESS = "penny:note/"
 _ATTACHMENT = "penny:attachment/"
 _FROM = "?from="
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from snowballstemmer.english_stemmer import EnglishStemmer
@@ -80,6 +81,15 @@ def shorten(text: str, limit: int) -> str:
         return text
     cut = text[: max(limit - 1, 0)]
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip() + "…"
+
+
+def excerpt(text: str, asked: Sequence[str], limit: int) -> str:
+    """From the sentence that holds most of the query."""
+    if len(text) > limit:
+        best = max(sentences(text), key=lambda sentence: len(set(asked).intersection(terms(sentence))), default="")
+        if (start := text.find(best)) > 0 and start + len(best) > limit:
+            text = f"…{text[start:]}"
+    return shorten(text, limit)
 
 
 def revealed(text: str) -> str:

@@ -94,5 +94,5 @@ def needs_repair(state: ChatState) -> Literal["answer", "look_elsewhere", "finis
     if state["repairing"]:
         return "answer"
     checked = state.get("checked")
-    declined = checked is not None and not (checked.passed or checked.failures)
+    declined = checked is not None and not (checked.passed or checked.failures or state.get("noted"))
     return "look_elsewhere" if state["route"] == "library" and declined else "finish"

@@ -18,7 +18,7 @@ from memory.indexes.tables import Kind, listed, sql
 from memory.recall.candidates import stored
 from memory.recall.signals import Meaning, shares, support, term_counts
 
-Layer = Literal["decisions", "threads", "persona", "semantic", "raw", "documents"]
+Layer = Literal["decisions", "threads", "persona", "semantic", "raw", "documents", "notes"]
 
 _PROPOSED = 400
 
@@ -29,7 +29,7 @@ class Item(BaseModel, frozen=True):
     id: int | None
     time: Time | None
     title: str | None = None
-    """Of a page, thought or document, or the speaker of an imported message."""
+    """Of a page, thought or document, the speaker of an imported message, or the author of a note."""
     text: str
     reason: str | None = None
     project: str | None = None
@@ -61,6 +61,7 @@ class _Shelf:
     in_project: str = "?1 IS NULL"
     listing: str = "1"
     """Which rows are shown when there is no query."""
+    item_id: str = "id"
 
 
 def _facts(layer: Layer, kinds: str) -> _Shelf:
@@ -71,6 +72,17 @@ def _facts(layer: Layer, kinds: str) -> _Shelf:
 
 def _of_its_document(column: str) -> str:
     return f"(SELECT {column} FROM documents WHERE documents.id = document_id)"
+
+
+def _notes(table: Kind, note_id: str, listing: str) -> _Shelf:
+    """A question stands for its note."""
+
+    def of_it(column: str) -> str:
+        return f"(SELECT {column} FROM notes AS note WHERE note.id = {table}.{note_id})"
+
+    columns = f"'note' AS kind, {of_it('author')} AS title, {of_it('text')} AS text"
+    tagged = f"?1 IN (SELECT value FROM json_each({of_it('tags')}))"
+    return _Shelf("notes", table, columns, time=of_it("time"), in_project=tagged, listing=listing, item_id=note_id)
 
 
 _MESSAGES = _Shelf(
@@ -91,6 +103,8 @@ _SHELVES = (
     _MESSAGES,
     _Shelf("semantic", "knowledge", "'page' AS kind, title, summary AS text, url AS source"),
     _Shelf("semantic", "thoughts", "'thought' AS kind, title, text"),
+    _notes("notes", "id", listing="1"),
+    _notes("questions", "note_id", listing="0"),
     _Shelf(
         "documents",
         "passages",
@@ -127,7 +141,9 @@ async def look_through(indexes: Indexes, embedder: Embedder, wanted: Wanted, flo
             items = (
                 narrowed.best(by_meaning, nearest.get(shelf.table, []), floor) if wanted.query else narrowed.newest()
             )
-            found |= {(shelf.table, item.id): item for item in items}
+            for item in items:
+                key = item.kind, item.id
+                found[key] = max(item, found.get(key, item), key=_worth) if shelf.layer == "notes" else item
         return [*found.values(), *(_standing(session, wanted) if "persona" in wanted.layers else ())]
 
     return sorted(await indexes.read(find), key=_worth, reverse=True)[: wanted.limit]
@@ -182,11 +198,11 @@ class _Narrowed:
     def _items(self, scores: dict[int, float | None]) -> list[Item]:
         shelf = self._shelf
         statement = (
-            f"SELECT id, {shelf.time} || 'Z' AS time, {shelf.columns} FROM {shelf.table} "
-            f"WHERE id IN (SELECT value FROM json_each(?))"
+            f"SELECT id AS row_id, {shelf.item_id} AS id, {shelf.time} || 'Z' AS time, {shelf.columns} "
+            f"FROM {shelf.table} WHERE {shelf.table}.id IN (SELECT value FROM json_each(?))"
         )
         rows = sql(self._session, statement, listed(scores))
-        return [Item(layer=shelf.layer, score=scores[row.id], **row._asdict()) for row in rows]
+        return [Item(layer=shelf.layer, score=scores[row.row_id], **row._asdict()) for row in rows]
 
 
 def _standing(session: Session, wanted: Wanted) -> Iterator[Item]:

@@ -10,7 +10,7 @@ from core.records import current_run
 from memory.database import Store, transaction
 from memory.schema import Origin, PageRow
 
-_ORIGINS: dict[PageKind, Origin] = {"message": "owner", "summary": "penny", "mail": "mail"}
+_ORIGINS: dict[PageKind, Origin] = {"message": "owner", "summary": "penny", "mail": "mail", "note": "agent"}
 
 
 class Pages(Store):

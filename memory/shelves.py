@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, String, cast, func, select
 from sqlalchemy.orm import Session
 
 from core.errors import InputError
 from memory.database import Store, transaction
 from memory.matching import holding
 from memory.schema import FactRow, KnowledgeRow, MentionRow, MessageRow, PreferenceRow, ReadingRow
+from memory.schema.notes import NoteRow
 
-Kind = Literal["preference", "fact", "decision", "thread", "insight", "knowledge"]
-Learned = PreferenceRow | FactRow | KnowledgeRow
+Kind = Literal["preference", "fact", "decision", "thread", "insight", "knowledge", "note"]
+Learned = PreferenceRow | FactRow | KnowledgeRow | NoteRow
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Shelves(Store):
         table = _table(kind)
         query = _matching(session, kind, words, ended).order_by(table.time.desc(), table.id.desc())
         rows = session.scalars(query.limit(limit).offset(offset)).all()
-        return [Traced(row, session.scalar(_behind(row).limit(1)), _successor(session, row)) for row in rows]
+        return [Traced(row, _latest_behind(session, row), _successor(session, row)) for row in rows]
 
     @transaction
     def counts(self, session: Session, *, words: str, ended: bool) -> dict[Kind, int]:
@@ -54,7 +55,8 @@ class Shelves(Store):
 
 
 def _table(kind: Kind) -> type[Learned]:
-    return PreferenceRow if kind == "preference" else KnowledgeRow if kind == "knowledge" else FactRow
+    own: dict[Kind, type[Learned]] = {"preference": PreferenceRow, "knowledge": KnowledgeRow, "note": NoteRow}
+    return own.get(kind, FactRow)
 
 
 def _matching(session: Session, kind: Kind, words: str, ended: bool) -> Select[Any]:
@@ -63,12 +65,20 @@ def _matching(session: Session, kind: Kind, words: str, ended: bool) -> Select[A
     if kind == "knowledge":
         columns = (KnowledgeRow.title, KnowledgeRow.summary, KnowledgeRow.url)
         return select(KnowledgeRow).where(holding(session, words, *columns))
+    if kind == "note":
+        tags = func.json_each(NoteRow.tags).table_valued("value")
+        labels = select(func.group_concat("#" + cast(tags.c.value, String), " ")).scalar_subquery()
+        return select(NoteRow).where(holding(session, words, NoteRow.text, NoteRow.author, labels))
     matching = holding(session, words, FactRow.text, FactRow.reason, FactRow.quote, "#" + FactRow.project)
     facts = select(FactRow).filter_by(kind=kind).where(matching)
     return facts if ended else facts.filter_by(ended=None)
 
 
-def _behind(row: Learned) -> Select[MessageRow]:
+def _latest_behind(session: Session, row: Learned) -> MessageRow | None:
+    return None if isinstance(row, NoteRow) else session.scalar(_behind(row).limit(1))
+
+
+def _behind(row: PreferenceRow | FactRow | KnowledgeRow) -> Select[MessageRow]:
     messages = select(MessageRow).order_by(MessageRow.time.desc(), MessageRow.id.desc())
     match row:
         case FactRow():

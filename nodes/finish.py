@@ -51,6 +51,8 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         remarks.append(_SUMMARIES)
     if any(source.kind == "photo" for source in answer.sources):
         remarks.append(_SEEN)
+    if outcome == "answered":
+        remarks += [f"{source.title}, and not your own words." for source in answer.sources if source.kind == "note"]
     if state["route"] == "memory" and intent_of(state["text"]) is not Intent.OWN_PAST:
         remarks.append(OFFER)
         if state["model_problem"] and not answer.sources:
@@ -95,7 +97,8 @@ async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answ
     pages = await services.memory.pages.get(excerpts)
     sources = [as_source(n, pages[page_id], quotes) for n, (page_id, quotes) in enumerate(excerpts.items(), 1)]
     quotes = [
-        f"{escape(source.title)}:\n\n" * (source.kind in ("message", "library")) + f"{_block_quote(quote)} [{source.n}]"
+        f"{escape(source.title)}:\n\n" * (source.kind in ("message", "library", "note"))
+        + f"{_block_quote(quote)} [{source.n}]"
         for source in sources
         for quote in source.quotes
     ]

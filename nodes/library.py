@@ -1,12 +1,13 @@
-"""Whether the library answers a message, and its passages as the evidence."""
+"""Whether the library or a saved note answers a message, and their text as the evidence."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from core.evidence import Page, library_address
-from core.text import fold, terms
+from core.text import excerpt, fold, terms
 from memory.recall import RecalledPassage
+from nodes.noted import Noted, from_notes
 from nodes.planning.documents import points_at_it, without_gist
 from nodes.planning.intent import Intent, follows_up, is_pasted, own_words, refers_back, subject_of
 from nodes.planning.lookups import weather_place
@@ -15,7 +16,7 @@ from nodes.select import QUOTE_CHARS, rank
 from nodes.selection.packing import pack
 from nodes.selection.splitting import Piece
 from nodes.services import Services
-from nodes.state import ChatState, Lookup
+from nodes.state import ChatState, Lookup, Passage
 
 _PERSONAL = (Intent.PERSONAL_QUESTION, Intent.OWN_PAST)
 _OPENING_PASSAGES = 30
@@ -46,6 +47,11 @@ async def from_library(services: Services, state: ChatState, intent: Intent) -> 
     if intent is Intent.WRITING or weather_place(text) is not None:
         return None
     topic, found = await _found(services, state, text, personal=intent in _PERSONAL)
+    noted = await from_notes(services, state, text, personal=intent in _PERSONAL, worldly=not _is_particular(text))
+    if noted.pages:
+        # The owner's own word goes before any other agent's.
+        told = await own_pages(services, state, text) if intent in _PERSONAL else []
+        return await _with_notes(services, state, topic, [*told[:_TOLD], *noted.pages, *_pages(found)], noted)
     if not found:
         return None
     # What they said since may be newer than what is written.
@@ -82,9 +88,13 @@ async def _found(
         name = set(terms(said_by[1] or said_by[2]))
         if found := [each for each in await look_up(text, personal=True) if name <= set(terms(each.title))]:
             return text, found
-    # "What is a deposit?" asks the world, and "What is the deposit?" does not.
-    is_particular = (len(subject_of(text)) > 1 and not _IN_GENERAL.match(text)) or _THE_ONE.match(asked)
-    return text, await look_up(text, personal=False) if is_particular and not _FOR_THE_WEB.search(asked) else []
+    return text, await look_up(text, personal=False) if _is_particular(text) else []
+
+
+def _is_particular(text: str) -> bool:
+    """The question "What is a deposit?" asks the world, and "What is the deposit?" does not."""
+    is_particular = (len(subject_of(text)) > 1 and not _IN_GENERAL.match(text)) or _THE_ONE.match(fold(text))
+    return bool(is_particular) and not _FOR_THE_WEB.search(fold(text))
 
 
 async def _opening(services: Services, state: ChatState, text: str) -> list[RecalledPassage]:
@@ -121,6 +131,23 @@ def _pages(passages: Sequence[RecalledPassage]) -> list[Page]:
         )
         for first, *rest in places.values()
     ]
+
+
+async def _with_notes(services: Services, state: ChatState, topic: str, pages: list[Page], noted: Noted) -> ChatState:
+    """A note may share no word with the question that it answers. So the model is told that, and a quote is whole."""
+    gathered = await _evidence(services, state, topic, pages)
+    stored = dict(zip(gathered["lookups"][0].page_ids, pages, strict=True))
+    for place, passage in enumerate(gathered["evidence"]):
+        if question := noted.questions.get(stored[passage.page_id].url):
+            gathered["evidence"][place] = passage.but(text=f"(Saved as the answer to: {question})\n{passage.text}")
+    quotes = [
+        Passage(page_id=page_id, position=0, text=excerpt(page.text, terms(topic), QUOTE_CHARS))
+        for page_id, page in stored.items()
+        if page.kind != "library"
+    ]
+    gathered["excerpts"] = quotes + [each for each in gathered["excerpts"] if stored[each.page_id].kind == "library"]
+    gathered["noted"] = bool(noted.questions)
+    return gathered
 
 
 async def _evidence(services: Services, state: ChatState, topic: str, found: list[Page]) -> ChatState:

@@ -51,9 +51,9 @@ async def recollect(services: Services, state: ChatState) -> ChatState:
 
 
 async def own_pages(services: Services, state: ChatState, asked: str) -> list[Page]:
-    """What the owner has said on it, the best first."""
+    """What the owner has said on it, the best first, after the profile if that is asked for."""
     told = await _with_corrections(services, (await _told(services, state, asked))[:MAX_SOURCES])
-    return _pages(told, state["situation"].now)
+    return [*await _standing(services, state), *_pages(told, state["situation"].now)]
 
 
 async def _told(services: Services, state: ChatState, asked: str) -> list[_Told]:

@@ -158,6 +158,8 @@ class ChatState(ChatInput, ResearchState, total=False):
     may_be_a_wish: bool
     """The plan took the message for one. `route` serves if it turns out to be none."""
     wish: Wish | None
+    noted: bool
+    """A note was saved for this very question, so it is not looked up elsewhere."""
     remarks: list[str]
     reckoned: str
     """The answer to a question about the calendar."""

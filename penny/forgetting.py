@@ -34,6 +34,7 @@ from memory.schema.audit import AuditRow
 from memory.schema.digest import DigestRow
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow
 from memory.schema.watches import WatchRow
 from memory.shelves import Learned, Shelves
 from nodes.services import Services
@@ -53,6 +54,7 @@ _KINDS: dict[type[Row], str] = {
     JournalRow: "Journal entries",
     DocumentRow: "Documents in the library",
     PassageRow: "Passages of documents",
+    NoteRow: "Notes that other agents saved",
     WatchRow: "Watches",
     DigestRow: "Notices that wait for the digest",
     AuditRow: "Entries in the audit log",
@@ -130,7 +132,7 @@ class Forgetter:
     async def forget_learned(self, row: Learned, *, erase: bool) -> Loss:
         """One entry of her memory, with the messages that it was drawn from and all else that holds its words."""
         named: dict[type[Row], set[int]] = {type(row): {row.id}}
-        if not isinstance(row, KnowledgeRow):
+        if isinstance(row, FactRow | PreferenceRow):
             named[MessageRow] = await Shelves(self._services.memory.database, self._services.clock).said_in(row)
         return await self._forget(_sought(row), named, erase=erase)
 
@@ -235,6 +237,8 @@ def _sought(row: Learned) -> Sought:
     match row:
         case KnowledgeRow():
             return _SummedUp(row)
+        case NoteRow():  # Another agent chose its words, which must not cost the owner their own.
+            return Phrases()
         case FactRow():
             return Phrases(row.text, row.quote)
         case PreferenceRow():

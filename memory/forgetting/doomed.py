@@ -28,6 +28,7 @@ from memory.schema.audit import AuditRow
 from memory.schema.digest import DigestRow
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow, QuestionRow
 from memory.schema.thoughts import ImageRow
 from memory.schema.watches import WatchRow
 
@@ -44,6 +45,8 @@ SEARCHED: dict[type[Row], tuple[str, ...]] = {
     JournalRow: ("note", "wins", "blockers", "mood_text", "energy_text", "remember_tomorrow", "project"),
     DocumentRow: ("title", "source", "project"),
     PassageRow: ("text", "place"),
+    NoteRow: ("text", "tags", "author"),
+    QuestionRow: ("text",),
     WatchRow: ("title", "scope", "look_for"),
     DigestRow: ("text",),
     AuditRow: ("action", "error", "result"),

@@ -37,6 +37,7 @@ from memory.schema.audit import AuditRow
 from memory.schema.digest import DigestRow
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow, QuestionRow
 from memory.schema.watches import WatchRow
 
 _BATCH = 500
@@ -44,7 +45,7 @@ _CLEARED = "Cleared, in case it held something that was later forgotten."
 _ROWID: ColumnElement[int] = literal_column("rowid")
 _FIELD_NAME = re.compile("[a-z0-9_]*")
 _DELETED = (
-    AuditRow, DigestRow, JournalRow, PassageRow, DocumentRow, WatchRow,
+    AuditRow, DigestRow, JournalRow, PassageRow, DocumentRow, WatchRow, NoteRow,
     DomainRow, ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow,
 )  # fmt: skip
 
@@ -86,7 +87,7 @@ class Eraser(Store):
         # The same goes for the replies that list what she knows.
         lists = (MessageRow.kind == "command") | verbs.is_listing()
         session.execute(update(MessageRow).filter_by(role="assistant").where(lists).values(text=_CLEARED, sources=[]))
-        session.execute(delete(PageRow).where(PageRow.kind.in_(["message", "summary", "library"])))
+        session.execute(delete(PageRow).where(PageRow.kind.in_(["message", "summary", "library", "note"])))
         session.execute(update(RunRow).where(among(_ROWID, doomed.rows[RunRow])).values(trace={}))
         if doomed.rows[ProfileRow]:
             session.execute(update(ProfileRow).values(name=None, location=None, zone=None))
@@ -119,6 +120,9 @@ class Eraser(Store):
             return set(session.scalars(select(wanted).where(among(key, ids))))
 
         messages = doomed.rows[MessageRow]
+        # A note goes whole, with its questions and the answers that cite it.
+        doomed.rows[NoteRow] |= where(QuestionRow.note_id, QuestionRow.id, doomed.rows.pop(QuestionRow))
+        messages |= verbs.citing_notes(session, doomed)
         messages |= verbs.dictated_in(session, doomed)
         messages |= where(AttachmentRow.message_id, AttachmentRow.id, doomed.rows[AttachmentRow])
         sent = select(RunRow.message_id).join(PageRow).filter_by(origin="document")

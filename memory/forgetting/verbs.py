@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, String, cast, select, union
 from sqlalchemy.orm import Session
 
-from core.evidence import library_address
+from core.evidence import NOTE_ADDRESS, library_address
 from core.messages import MadeFile
 from memory.forgetting.doomed import Doomed, among
 from memory.forgetting.needle import Phrases
@@ -15,6 +15,7 @@ from memory.schema.audit import AuditRow
 from memory.schema.digest import DigestRow
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow
 from memory.schema.watches import WatchRow
 
 
@@ -22,6 +23,12 @@ def dictated_in(session: Session, doomed: Doomed) -> set[int]:
     """A journal entry or a notice is its message's words over again, so each goes with the other."""
     said = (select(table.message_id).where(among(table.id, doomed.rows[table])) for table in (JournalRow, DigestRow))
     return set(filter(None, session.scalars(union(*said))))
+
+
+def citing_notes(session: Session, doomed: Doomed) -> set[int]:
+    gone = {f"{NOTE_ADDRESS}{note_id}" for note_id in doomed.rows[NoteRow]}
+    replies = session.execute(select(MessageRow.id, MessageRow.sources).where(_cites("note"))) if gone else ()
+    return {reply for reply, sources in replies if any(one["url"] in gone for one in sources)}
 
 
 def add_results(session: Session, doomed: Doomed) -> None:

@@ -223,9 +223,20 @@ class Watch(BaseModel):
     failure_told: bool = False
 
 
+class Note(BaseModel):
+    penny: Literal["note"] = "note"
+    origin: Literal["agent"] = "agent"
+    author: Annotated[Label, Field(min_length=1)]
+    text: Text
+    tags: Annotated[list[Label], Field(max_length=100)] = []
+    confidence: Annotated[float, Field(ge=0, le=1)]
+    time: Moment
+    questions: Annotated[list[Label], Field(max_length=100)] = []
+
+
 Entry = (
     Message | Reaction | Profile | Parameter | Fact | Succession | Preference | Knowledge | Thought | Schedule | Domain
-    | Journal | Document | Watch
+    | Journal | Document | Watch | Note
 )  # fmt: skip
 
 

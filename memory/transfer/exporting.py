@@ -15,8 +15,10 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from core.errors import InputError, StorageError
 from memory import schema
+from memory.notes import questions_of
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow
 from memory.schema.watches import WatchRow
 from memory.stores import Memory
 from memory.transfer import entries
@@ -41,6 +43,7 @@ _TABLES: dict[type[entries.Entry], type[schema.Row]] = {
     entries.Journal: JournalRow,
     entries.Document: DocumentRow,
     entries.Watch: WatchRow,
+    entries.Note: NoteRow,
 }
 _LINKS: dict[type[entries.Entry], tuple[str, InstrumentedAttribute[int]]] = {
     entries.Message: ("cites", schema.CitationRow.reply_id),
@@ -106,6 +109,9 @@ def _links(kind: type[entries.Entry], numbers: Sequence[int], session: Session) 
         for number in numbers:
             passages = select(PassageRow.place, PassageRow.text).filter_by(document_id=number).order_by(PassageRow.id)
             links[number]["passages"] = list(map(list, session.execute(passages)))
+    if kind is entries.Note:
+        for number, questions in questions_of(session, numbers).items():
+            links[number]["questions"] = questions
     return links
 
 

@@ -14,7 +14,7 @@ from memory.transfer.entries import Entry, LeftOut
 from memory.transfer.outcome import Imported
 
 _WORDS = {"text", "speaker", "subject", "reason", "quote", "topic", "title", "summary", "url", "quotes", "sources"}
-_WORDS |= {"task", "seed", "reflection", "withdrawn"}
+_WORDS |= {"task", "seed", "reflection", "withdrawn", "tags"}
 _WORDS |= {"note", "wins", "blockers", "mood_text", "energy_text", "remember_tomorrow", "place"}
 _CUT = f"the ends of texts over {MAX_MESSAGE_CHARS:,} characters"
 

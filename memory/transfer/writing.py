@@ -34,6 +34,7 @@ from memory.schema import (
 )
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow, QuestionRow
 from memory.schema.watches import WatchRow
 from memory.transfer import entries
 from memory.transfer.entries import Entry, Found, LeftOut, Problem, fingerprint
@@ -107,6 +108,8 @@ class Writer(Rows):
                 return self._document(entry)
             case entries.Watch():
                 return self._watch(entry)
+            case entries.Note():
+                return self._note(entry)
             case _:
                 assert_never(entry)
 
@@ -260,6 +263,15 @@ class Writer(Rows):
             return LeftOut(f"watches past the limit of {MAX_WATCHES:,}")
         number = watch.number if watch.number in free else min(free)
         return bool(self._add(WatchRow, watch, number=number, message_id=self._said_in(watch)))
+
+    def _note(self, note: entries.Note) -> bool:
+        texts = (note.text, self._clean(note.text))
+        if self._connection.scalar(select(NoteRow.id).filter_by(author=note.author).where(NoteRow.text.in_(texts))):
+            return False
+        row = self._add(NoteRow, note)
+        if questions := [{"note_id": row, "text": text} for text in note.questions]:
+            self._connection.execute(insert(QuestionRow), self._clean(questions))
+        return True
 
     def _said_in(self, entry: entries.Journal | entries.Document | entries.Watch) -> int | None:
         return self._row(MessageRow, entry.message_id)

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.messages import Time
 from core.text import shorten
 from memory.schema import FactRow, KnowledgeRow, PreferenceRow, Valence
+from memory.schema.notes import NoteRow
 from memory.shelves import Kind, Learned, Shelves, Traced
 from penny.api.dependencies import ThePenny
 from penny.api.thoughts import TheFeed
@@ -59,6 +60,11 @@ class Entry(BaseModel):
     replaced_by: str | None = None
     title: str | None = None
     url: str | None = None
+    author: str | None = None
+    """The client that saved a note."""
+    tags: list[str] = []
+    confidence: float | None = None
+    questions: list[str] = []
 
 
 class Entries(BaseModel):
@@ -88,6 +94,7 @@ class Forget(BaseModel):
 
 @router.get("/{kind}")
 async def entries(
+    penny: ThePenny,
     shelves: TheShelves,
     feed: TheFeed,
     kind: Kind,
@@ -102,6 +109,10 @@ async def entries(
         thumbs = await feed.thumbs([entry.id for entry in page])
         for entry in page:
             entry.thumbs = thumbs.get(entry.id, {})
+    if kind == "note":
+        questions = await penny.services.memory.notes.questions([entry.id for entry in page])
+        for entry in page:
+            entry.questions = questions[entry.id]
     return Entries(entries=page, counts=await shelves.counts(words=q, ended=ended))
 
 
@@ -120,6 +131,8 @@ async def correct(penny: ThePenny, row: TheRow, correction: Correction) -> None:
             await correct_fact(penny.services, row, correction.text, correction.reason)
         case KnowledgeRow():
             await correct_summary(penny.services, row, correction.text)
+        case NoteRow():
+            raise InputError("A note is another agent's words. Forget it, or tell me what holds with /remember.")
 
 
 @router.put("/{kind}/{row_id}/closed", status_code=204)
@@ -146,6 +159,8 @@ def _entry(traced: Traced) -> Entry:
             own["replaced_by"] = traced.successor and traced.successor.text
         case KnowledgeRow():
             own = {"text": row.summary, "title": row.title, "url": row.url}
+        case NoteRow():
+            own = {"text": row.text, "author": row.author, "tags": row.tags, "confidence": row.confidence}
     common = {"id": row.id, "time": row.time, "by_owner": row.origin == "owner", "provenance": _provenance(traced)}
     return Entry.model_validate(common | own)
 

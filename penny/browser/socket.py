@@ -25,10 +25,12 @@ _TOPICS: dict[str, Topic] = {
     "facts": "memory",
     "preferences": "memory",
     "knowledge": "memory",
+    "notes": "memory",
     "parameters": "settings",
     "profile": "settings",
     "domains": "domains",
     "devices": "devices",
+    "apps": "apps",
     "runs": "runs",
 }
 """By the table that was written."""

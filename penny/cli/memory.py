@@ -61,6 +61,7 @@ def _listed(recalled: dict[str, Any]) -> str:
         "Facts": [(item, f"{item['kind']}: {item['text']}") for item in recalled["facts"]],
         "Knowledge": [(item, f"{item['title']} ({item['url']}): {item['summary']}") for item in recalled["knowledge"]],
         "Thoughts": [(item, f"{item['title']}: {item['text']}") for item in recalled["thoughts"]],
+        "Notes": [(item, f"saved by {item['author']}: {item['text']}") for item in recalled.get("notes", [])],
         "Library": [
             (item, f"{', '.join(filter(None, (item['title'], item['place'])))}: {item['text']}")
             for item in recalled.get("passages", [])

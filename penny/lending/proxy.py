@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import threading
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
@@ -55,7 +56,8 @@ def _protocol_only() -> IO[bytes]:
 def _read(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[bytes]) -> None:
     """In a thread, since standard input may be a file. Of an overlong line, only the start is kept."""
     with os.fdopen(os.dup(0), "rb") as source, suppress(RuntimeError):  # The loop has ended.
-        while line := rest = source.readline(MAX_LINE_BYTES + 1):
+        while line := source.readline(MAX_LINE_BYTES + 1):
+            rest = line
             while rest and not rest.endswith(b"\n"):
                 rest = source.readline(MAX_LINE_BYTES)
             loop.call_soon_threadsafe(lines.put_nowait, line)
@@ -117,7 +119,7 @@ class _Proxy:
         return {
             "Accept": "application/json, text/event-stream",
             "Content-Type": "application/json",
-            **{name: value.strip() for name, value in protocol.items() if value and value.isascii() and value.isprintable()},
+            **{name: value for name, value in protocol.items() if re.fullmatch("[!-~]{1,200}", value)},
             **headers_for(Borrower(self._name or self._own_name, self._scopes)),
         }
 

@@ -7,11 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from core.messages import Time
-from core.text import terms
+from core.text import excerpt, terms
 from memory.recall import RecalledFact, RecalledNote
 from memory.schema import FactKind, PreferenceRow, Valence
 from nodes.services import Services
-from nodes.verbs.recall.listing import excerpt
 
 MAX_CHARS = 8000
 """Of all results' texts together."""

@@ -9,11 +9,12 @@ import { day, when } from "../lib/time.js";
 import { correct, forget } from "./forms.js";
 
 /**
- * @typedef {"preference" | "fact" | "decision" | "thread" | "insight" | "knowledge"} Kind
+ * @typedef {"preference" | "fact" | "decision" | "thread" | "insight" | "knowledge" | "note"} Kind
  * @typedef {{how: "said" | "reacted" | "asked", quote: string, channel: string, time: string}} Provenance
  * @typedef {{id: number, text: string, time: string, by_owner: boolean, provenance: Provenance | null,
  *   valence: "like" | "dislike" | null, mentions: number | null, reason: string | null, project: string | null,
- *   thumbs: {like?: number, dislike?: number},
+ *   thumbs: {like?: number, dislike?: number}, author: string | null, tags: string[], confidence: number | null,
+ *   questions: string[],
  *   ended: string | null, replaced_by: string | null, title: string | null, url: string | null}} Entry
  */
 
@@ -57,6 +58,7 @@ export function entryRow(kind, entry, changed) {
       h("p", { class: url ? "" : "what", dir: "auto" }, text),
       reason && h("p", { dir: "auto" }, `Because ${reason.replace(/^because /i, "")}`),
       quotation(entry),
+      entry.questions.length > 0 && h("p", { class: "muted", dir: "auto" }, `Answers: ${entry.questions.join(" · ")}`),
       successor && h("p", { class: "muted" }, "Replaced by ", h("q", { dir: "auto" }, successor)),
       h("p", { class: "muted details" }, ...details(kind, entry)),
     ),
@@ -64,7 +66,7 @@ export function entryRow(kind, entry, changed) {
       "div",
       { class: "actions" },
       closable && (ended ? iconButton("undo", "Reopen", close) : iconButton("check", "Close thread", close)),
-      !ended && iconButton("edit", "Correct", () => correct(kind, entry, changed)),
+      !ended && kind !== "note" && iconButton("edit", "Correct", () => correct(kind, entry, changed)),
       iconButton("trash", "Forget", () => forget(kind, entry, changed)),
     ),
   );
@@ -79,7 +81,8 @@ function quotation({ provenance: from }) {
  * @param {Kind} kind
  * @param {Entry} entry
  */
-function details(kind, { provenance: from, time, by_owner: own, mentions, thumbs, project, ended, url }) {
+function details(kind, entry) {
+  const { provenance: from, time, by_owner: own, mentions, thumbs, project, ended, url, author } = entry;
   const said = from?.time ?? time;
   const notes = [
     from && `, ${PLACES[from.channel] ?? from.channel}`,
@@ -88,10 +91,12 @@ function details(kind, { provenance: from, time, by_owner: own, mentions, thumbs
     thumbs.like ? ` · ${counted(thumbs.like, "thumb")} up` : null,
     thumbs.dislike ? ` · ${counted(thumbs.dislike, "thumb")} down` : null,
     url && ` · ${url}`,
+    author && ` · Saved by ${author}, ${Math.round(100 * (entry.confidence ?? 0))}% sure`,
   ];
   return [
     h("span", {}, when(said, day(said)), ...notes),
     project && h("span", { class: "badge" }, `#${project}`),
+    ...entry.tags.map((tag) => h("span", { class: "badge" }, `#${tag}`)),
     ended && h("span", { class: "badge warn" }, `${kind === "thread" ? "Closed" : "Replaced"}: ${day(ended)}`),
   ];
 }

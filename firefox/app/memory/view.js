@@ -20,6 +20,7 @@ const TITLES = {
   thread: "Threads",
   insight: "Insights",
   knowledge: "Knowledge",
+  note: "Notes",
 };
 /** @type {Record<Kind, string>} */
 const HOW_THEY_COME = {
@@ -29,6 +30,7 @@ const HOW_THEY_COME = {
   thread: "Matters that you have left open, like a flat to find, are kept here.",
   insight: "I note how you like to be spoken to.",
   knowledge: "I keep a summary of each page that I read for you.",
+  note: "Agents that you connect can save notes here.",
 };
 const KINDS = /** @type {Kind[]} */ (Object.keys(TITLES));
 
@@ -85,7 +87,7 @@ export class MemoryView extends View {
   /** @returns {Promise<HTMLElement>} */
   async #list() {
     const [kind, offset] = [this.#kind, this.#offset];
-    this.#past.hidden = kind === "preference" || kind === "knowledge";
+    this.#past.hidden = ["preference", "knowledge", "note"].includes(kind);
     const query = { q: this.#words, ended: this.#ended.checked, limit: PAGE, offset };
     /** @type {{entries: Entry[], counts: Record<Kind, number>}} */
     const { entries, counts } = await api.get(`/learned/${kind}`, query);

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from core.errors import InputError
 from core.messages import Answer, Source
-from core.text import terms
+from core.text import excerpt, terms
 from memory.layers import Layer, Wanted, look_through
 from memory.recall.messages import floor_for
 from memory.recall.query import read_query
@@ -20,7 +20,7 @@ from nodes.services import Services
 from nodes.state import Lookup, Situation, Trace
 from nodes.verbs.dispatch import DISPATCH
 from nodes.verbs.recall.bounds import bounds
-from nodes.verbs.recall.listing import excerpt, listing, scope
+from nodes.verbs.recall.listing import listing, scope
 from nodes.verbs.recall.speech import LAYER_NAMES, MAX_QUERY_CHARS, asked_for
 from nodes.verbs.verb import Arguments, Request, Verb, at_most
 from tools.verbs import Action, Outcome
@@ -108,8 +108,8 @@ def _from_memory(services: Services, arguments: RecallArguments, now: datetime) 
         return Outcome(
             answer=Answer(text=listing(items, wanted, asked, has_more=has_more), sources=[_MEMORY] * bool(items)),
             data={"results": [item.model_dump(mode="json") for item in items], "more": has_more},
-            # A document's words must not find their way into a query.
-            private=any(item.layer == "documents" for item in items),
+            # A document's or a note's words must not find their way into a query.
+            private=any(item.layer in ("documents", "notes") for item in items),
         )
 
     return Action(f"Look {asked}", "reads", run)

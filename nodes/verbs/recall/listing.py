@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 
 from core.evidence import shown_address
 from core.markup import aside, escape, uncited
-from core.text import sentences, shorten, terms
+from core.text import excerpt, shorten
 from memory.layers import Item, Wanted
 from nodes.grounding.markdown import plain
 from nodes.history.wording import shown
@@ -24,6 +24,7 @@ _LABELS = {
     "page": "I read",
     "thought": "I thought about",
     "passage": "in",
+    "note": "a note saved by",
 }
 
 
@@ -45,15 +46,6 @@ def listing(items: Sequence[Item], wanted: Wanted, asked: str, *, has_more: bool
     opening = escape(f"{'Best matches' if wanted.query else 'The newest'} {asked}:")
     lines = "\n".join(_line(item, wanted) for item in items)
     return "\n\n".join([opening, lines, *[aside("There is more. Narrow it by words, #project or date.")] * has_more])
-
-
-def excerpt(text: str, asked: Sequence[str], limit: int) -> str:
-    """From the sentence that holds most of the query."""
-    if len(text) > limit:
-        best = max(sentences(text), key=lambda sentence: len(set(asked).intersection(terms(sentence))), default="")
-        if (start := text.find(best)) > 0 and start + len(best) > limit:
-            text = f"…{text[start:]}"
-    return shorten(text, limit)
 
 
 def _line(item: Item, wanted: Wanted) -> str:

@@ -15,9 +15,10 @@ LAYER_NAMES = {
     **dict.fromkeys(("semantic", "knowledge", "thoughts"), "semantic"),
     **dict.fromkeys(("raw", "messages"), "raw"),
     **dict.fromkeys(("documents", "document", "docs", "library"), "documents"),
+    **dict.fromkeys(("notes", "note", "agent notes"), "notes"),
     **dict.fromkeys(("mail", "email", "emails", "inbox"), "mail"),
 }
-_PLURALS = "decisions|(?:open )?threads|persona|facts|semantic|raw|messages|documents|mail"
+_PLURALS = "decisions|(?:open )?threads|persona|facts|semantic|raw|messages|documents|agent notes|mail"
 _LAYERS = re.compile(rf"(?:all )?(?:(?:my|our|the) )?((?:{_PLURALS})(?:(?:, ?| and )(?:{_PLURALS}))*)(?::| |$)", re.I)
 _LINKING = re.compile(r"^(?:(?:everything|anything|all) )?(?:about|on|for|regarding)\b|\b(?:for|in|on|from|and)$", re.I)
 _BOUND = re.compile(

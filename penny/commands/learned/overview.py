@@ -9,6 +9,7 @@ from typing import TypeVar
 from core.errors import TooLargeError
 from core.text import terms, words
 from memory.schema import FactRow, KnowledgeRow, MessageRow, PreferenceRow
+from memory.schema.notes import NoteRow
 from nodes.history.statements import project_of
 from nodes.history.synthesis import last_findings
 from nodes.history.wording import shown
@@ -22,7 +23,7 @@ IN_OVERVIEW = 5
 """Entries of each kind, where several kinds are shown."""
 IN_ONE_KIND = 30
 
-_KINDS = ("fact", "decision", "thread", "insight", "like", "dislike", "page")
+_KINDS = ("fact", "decision", "thread", "insight", "like", "dislike", "page", "note")
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ async def overview(call: Call) -> str:
     if query.shows("page"):
         pages = await query.matching(await memory.knowledge.all(), lambda page: f"{page.title} {page.summary}")
         sections.append(_section("page", [_page(page, zone) for page in pages[:limit]], len(pages)))
+    if query.shows("note"):
+        notes = [note for note in await memory.notes.all() if query.project in (None, *note.tags)]
+        saved = await query.matching(notes, lambda note: " ".join([note.author, note.text, *note.tags]))
+        sections.append(_section("note", [_note(note, zone) for note in saved[:limit]], len(saved)))
 
     if not any(sections) and call.text:
         return "I know nothing that matches. `/memory` shows what there is."
@@ -101,6 +106,10 @@ def _preference(row: PreferenceRow, message: MessageRow | None, zone: tzinfo | N
     if not message:
         return line
     return f"{line} {'You said' if message.role == 'user' else 'You reacted to'}: “{shown(message.text)}”"
+
+
+def _note(note: NoteRow, zone: tzinfo | None) -> str:
+    return f"{shown(note.text)} ({_day(note.time, zone)}, saved by {shown(note.author)})"
 
 
 def _page(page: KnowledgeRow, zone: tzinfo | None) -> str:

@@ -12,6 +12,7 @@ from memory.inbox import Result
 from memory.profile import Profile
 from memory.schema.journal import JournalRow
 from memory.schema.library import DocumentRow, PassageRow
+from memory.schema.notes import NoteRow, QuestionRow
 from memory.schema.watches import WatchRow
 from memory.transfer import export
 
@@ -73,6 +74,9 @@ async def lived_in(here):
         DocumentRow(source="/papers/lease.pdf", project="home", message_id=2, **lease),
         PassageRow(document_id=1, place="page 1", text="The rent is £900."),
         PassageRow(document_id=1, place="", text="No pets."),
+        NoteRow(origin="agent", author="Hermes", text="Port 5544", tags=["db"], confidence=0.9, time=THEN),
+        QuestionRow(note_id=1, text="Which port?"),
+        QuestionRow(note_id=1, text="Where does it listen?"),
         WatchRow(number=7, look_for="price", seconds=600, message_id=2, state={"lines": [["p", "£20"]]}, **watch),
         WatchRow(number=2, look_for="", retry=SOON, **watch),
     )
