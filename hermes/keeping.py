@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import shlex
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -46,7 +47,7 @@ class Profile:
 
     def login_needed(self, cause: str) -> PluginError:
         script = Path(__file__).with_name("penny_auth.py")
-        command = shlex.join(["python3", str(script), "login", "--home", str(self.home)])
+        command = shlex.join([sys.executable, str(script), "login", "--home", str(self.home)])
         return PluginError(f"{cause} The owner can log in from a terminal: {command}")
 
     def address(self) -> str:

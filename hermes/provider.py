@@ -22,7 +22,8 @@ _GUIDE = (
     "# Penny\nPenny keeps the user's private memory. What she recalls by herself was found for an earlier prompt, so "
     "call penny_search for the current one. Save what is worth keeping with penny_remember."
 )
-_PATIENCE_SECONDS = 2.0
+_CORE_SECONDS = 4.0
+_PARTING_SECONDS = 1.0
 _RECALLED = 5
 
 
@@ -61,7 +62,7 @@ class PennyMemory:
         """Core memory that is too late for this takes the place of a later turn's recall."""
         if not self._allowed:
             return ""
-        self._core.wait(min(_PATIENCE_SECONDS, self._seconds / 2))
+        self._core.wait(_CORE_SECONDS)
         self._core_block = self._core.take() or self._core_block
         return f"{_GUIDE}\n\n{self._core_block}".rstrip()
 
@@ -73,6 +74,8 @@ class PennyMemory:
     def queue_prefetch(self, query: str, *, session_id: str = "") -> None:
         if self._allowed and (wanted := query_in(query)):
             self._recall.start(partial(self._search, wanted))
+            if not self._core_block:  # She may have been started since.
+                self._core.start(self._read_core)
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         self._recall.drop()
@@ -98,7 +101,7 @@ class PennyMemory:
         """Waits a moment, since a renewal that is cut off costs the login."""
         self._close()
         for errand in (self._core, self._recall):
-            errand.wait(_PATIENCE_SECONDS / 2)
+            errand.wait(_PARTING_SECONDS)
 
     def _close(self) -> None:
         self._allowed, self._core_block = False, ""

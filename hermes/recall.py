@@ -40,7 +40,7 @@ def recalled(query: str, text: str) -> str:
 def quoted(heading: str, text: str) -> str:
     """Every line is marked, so that none can pass for the plugin's own or the user's."""
     block = "\n".join([f"{heading} {EVIDENCE}", *(f"> {line}" for line in text.splitlines())])
-    return block if len(block) <= MAX_BLOCK_CHARACTERS else block[: MAX_BLOCK_CHARACTERS - len(_CUT)] + _CUT
+    return block if len(block) <= MAX_BLOCK_CHARACTERS else block[: MAX_BLOCK_CHARACTERS - len(_CUT)].rstrip() + _CUT
 
 
 class Errand:

@@ -15,6 +15,7 @@ from core.errors import InputError, SettingsError, StorageError
 from core.markup import printable
 from core.settings import Settings
 from penny.home import Home
+from penny.lending.addresses import is_loopback
 
 PLUGIN = Path(__file__).parents[2] / "hermes"
 _SHIPPED = (".py", ".yaml", ".md")
@@ -67,12 +68,9 @@ def install(profile: Path, address: str) -> str:
             (kept / "address").write_text(f"{address}\n")
     except OSError as error:
         raise StorageError(f"Cannot write to {profile}: {error.strerror}. Check its owner and the disk.") from error
-    login = [sys.executable, str(target / "penny_auth.py"), "login"]
     steps = [
         f"{'Updated' if again else 'Installed'} the plugin in {target}.",
-        f"The login is kept. Should she have moved, log in again:\n\n  {shlex.join([*login, '--url', address])}"
-        if logged_in
-        else f"With Penny running at {address}, log in:\n\n  {shlex.join(login)}",
+        _logging_in(target / "penny_auth.py", address, logged_in),
         _choosing(profile / "config.yaml"),
         "Then start a new conversation in Hermes.",
     ]
@@ -90,6 +88,18 @@ def _copy(target: Path) -> None:
         if target.exists() or target.is_symlink():
             target.rename(Path(scratch) / "former")
         draft.rename(target)
+
+
+def _logging_in(script: Path, address: str, logged_in: bool) -> str:
+    login = shlex.join([sys.executable, str(script), "login"])
+    if not is_loopback(address):
+        return (
+            f"The plugin will not send tokens to {address}, since plain http is for loopback only. "
+            f"Set BROWSER_HOST to 127.0.0.1 or 0.0.0.0, or put her behind https. Then log in:\n\n  {login} --url ADDRESS"
+        )
+    if logged_in:
+        return f"The login is kept. Should she have moved, log in again:\n\n  {login} --url {shlex.quote(address)}"
+    return f"With Penny running at {address}, log in:\n\n  {login}"
 
 
 def _choosing(config: Path) -> str:
