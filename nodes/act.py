@@ -1,5 +1,6 @@
 """Carries out what the owner asked for, through the gateway. The reply is the recorded result."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,12 +16,14 @@ from nodes.planning.intent import refers_back, without_preamble
 from nodes.planning.orders import holds_others_words, own_part
 from nodes.progress import announce
 from nodes.prompts import fill
+from nodes.routing.rulebook import Rulebook
 from nodes.services import Services
 from nodes.state import ChatState, Situation, Wish
 from nodes.verbs.produce import PRODUCE
 from nodes.verbs.registry import VERBS, perform
 from nodes.verbs.signatures import signatures
 from nodes.verbs.verb import Request, RunGraph
+from tools.mcp import ServerError
 from tools.verbs import Caller
 
 _ARGUMENT_TOKENS = 600
@@ -53,15 +56,16 @@ async def choose(services: Services, state: ChatState) -> ChatState:
     """The model picks a verb from the owner's message alone, unless that points at what was said before."""
     text, situation = services.settings.redact(state["text"]), state["situation"]
     history = situation.history[-2:] if refers_back(text) else []
+    verbs = (await asyncio.to_thread(Rulebook, services, VERBS)).verbs()
 
     def prompt(step: str) -> Prompt:
-        task = fill("act", verbs=signatures(VERBS.values()), text=text, now=f"{situation.now:%A %Y-%m-%d}", step=step)
+        task = fill("act", verbs=signatures(verbs.values()), text=text, now=f"{situation.now:%A %Y-%m-%d}", step=step)
         return Prompt(persona(services), history, task)
 
     announce("Thinking…")
     try:
         choice = await services.model.decide(prompt(fill("act_verb")), Choice, purpose="act")
-        if not (verb := VERBS.get(choice.verb)):
+        if not (verb := verbs.get(choice.verb)):
             return {"wish": None, "remarks": [*state["remarks"], _NOTHING_DONE]}
         asked = prompt(fill("act_arguments", verb=verb.name))
         arguments = await services.model.decide(asked, verb.arguments, purpose="act", reply_tokens=_ARGUMENT_TOKENS)
@@ -82,5 +86,6 @@ async def act(services: Services, run_graph: RunGraph, state: ChatState) -> Chat
     except StorageError:
         raise
     except PennyError as error:
-        return {"reply": Answer(text=escape(str(error))), "outcome": "failed"}
+        quotes_a_server = isinstance(error, ServerError)
+        return {"reply": Answer(text=escape(str(error))), "outcome": "failed", "stays_private": quotes_a_server}
     return {"reply": outcome.answer, "outcome": "done", "stays_private": outcome.private}

@@ -49,18 +49,18 @@ class Match(BaseModel, frozen=True, extra="forbid"):
         for name in self.field.split("."):
             found = getattr(found, name, None)
         items = found if isinstance(found, list | tuple) else [found]
-        texts = [_folded(item) for item in items if item is not None]
+        texts = [folded(item) for item in items if item is not None]
         if self.value:
-            return any(_folded(wanted) in texts for wanted in self.value)
-        return any(_folded(part) in text for part in self.contains for text in texts)
+            return any(folded(wanted) in texts for wanted in self.value)
+        return any(folded(part) in text for part in self.contains for text in texts)
 
     def fault(self, schema: type[BaseModel]) -> tuple[str, str] | None:
         """Why it could never hold for a verb with these arguments, and the key that is to blame."""
         fields = dict(fields_of(schema))
         if self.field not in fields:
             return f"this verb has no argument “{shorten(self.field, 60)}”. It has {', '.join(fields)}", "field"
-        choices = [each for each in _parts(fields[self.field].annotation) if isinstance(each, str)]
-        if choices and (odd := [value for value in self.value if _folded(value) not in choices]):
+        choices = choices_of(fields[self.field])
+        if choices and (odd := [value for value in self.value if folded(value) not in choices]):
             return f"{self.field} is never “{shorten(odd[0], 60)}”. It is one of {', '.join(choices)}", "value"
         return None
 
@@ -102,6 +102,11 @@ def fields_of(schema: type[BaseModel]) -> Iterator[tuple[str, FieldInfo]]:
             yield name, field
 
 
+def choices_of(field: FieldInfo) -> list[str]:
+    """None, for an argument that takes any text."""
+    return [each for each in _parts(field.annotation) if isinstance(each, str)]
+
+
 def _parts(annotation: object) -> list[object]:
     """The plain types and literal values that an annotation is made of."""
     if (origin := get_origin(annotation)) is None:
@@ -110,5 +115,5 @@ def _parts(annotation: object) -> list[object]:
     return list(inside) if origin is Literal else [part for each in inside for part in _parts(each)]
 
 
-def _folded(value: object) -> str:
+def folded(value: object) -> str:
     return " ".join(str(value).casefold().split())

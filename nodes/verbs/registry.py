@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.markup import aside
 from core.text import shorten
 from nodes.routing.choosing import Candidate, Offer, chosen
+from nodes.routing.rulebook import Rulebook
 from nodes.routing.skills import following
 from nodes.services import Services
 from nodes.verbs.dispatch import DISPATCH
@@ -28,18 +29,19 @@ VERBS = {verb.name: verb for verb in _LISTED}
 _PROBLEMS_SHOWN = 3
 
 
-def _offers(services: Services, verb: Verb[Any]) -> list[Offer]:
-    """From the owner's files, as they are now."""
-    return [
-        following.offer(services, verb, VERBS),
-    ]
+def _offers(services: Services, verb: Verb[Any], given: Mapping[str, object]) -> tuple[type[Arguments], list[Offer]]:
+    """From the owner's files, as they are now, with the schema that the call has to meet."""
+    skills, rules = following.offer(services, verb, VERBS), Rulebook(services, VERBS)
+    if claimed := rules.claim(verb.name, given):
+        return claimed[0], [Offer(claimed[1])]
+    return verb.arguments, [skills, rules.offer(verb.name, skills.candidates)]
 
 
 async def perform(request: Request, name: str, given: Mapping[str, object]) -> Outcome:
     if not (verb := VERBS.get(name)):
         raise InputError(f"There is no verb “{shorten(name, 40)}”. They are {', '.join(VERBS)}.")
     services = request.services
-    offers = await asyncio.to_thread(_offers, services, verb)
+    schema, offers = await asyncio.to_thread(_offers, services, verb, given)
     taker = Candidate("built-in", 0, None, verb.prepare)
 
     def route(arguments: Arguments) -> Route:
@@ -48,7 +50,7 @@ async def perform(request: Request, name: str, given: Mapping[str, object]) -> O
         return Route(taker.name, partial(taker.prepare, request, arguments))
 
     gateway = Gateway(services.settings, services.memory.audit, services.approver)
-    outcome = await gateway.call(name, verb.arguments, given, request.caller, route)
+    outcome = await gateway.call(name, schema, given, request.caller, route)
     if taker.present:
         outcome = await taker.present(request, outcome)
     problems = [services.settings.redact(problem) for offer in offers for problem in offer.problems]

@@ -23,6 +23,7 @@ from penny.commands.learned import LEARNED
 from penny.commands.library import LIBRARY, about_the_library
 from penny.commands.mail import MAILING
 from penny.commands.making import MAKING
+from penny.commands.mcp import MCP
 from penny.commands.model import MODEL
 from penny.commands.mute import MUTING
 from penny.commands.persona import PERSONA
@@ -70,6 +71,7 @@ COMMANDS = {
             COUNCIL,
             DEBUG,
             Command("forget", "TEXT", "Show what matches. `/forget yes` then erases it for good."),
+            MCP,
             MODEL,
             PERSONA,
             PRIVACY,
