@@ -8,6 +8,7 @@ from itertools import pairwise
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
+from core.models.endpoint import is_loopback
 from core.records import Purpose, current_run
 from memory.bookmarks import Leaf, leaf
 from memory.database import Store, transaction
@@ -19,6 +20,11 @@ class Recipient:
     host: str
     purpose: Purpose
     requests: int
+
+    @property
+    def here(self) -> bool:
+        """What was sent stayed on this machine."""
+        return is_loopback(f"//{self.host}") and self.purpose != "relayed"
 
 
 class PrivacyLedger(Store):

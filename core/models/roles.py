@@ -44,7 +44,7 @@ def chat_place(settings: Settings) -> Place:
         return _at(place, url)
     if settings.llm_model_path:
         return replace(place, built_in=True, path=settings.llm_model_path)
-    return _by_provider(settings, place, place) or replace(place, built_in=True)
+    return _by_provider(settings, place, None, place) or replace(place, built_in=True)
 
 
 def role_place(settings: Settings, role: str, model: str | None, url: str | None) -> Place:
@@ -76,14 +76,16 @@ def role_place(settings: Settings, role: str, model: str | None, url: str | None
         chat.set_by._replace(model=set_by.model),
         chat.kind,
     )
-    if not url and (named := _by_provider(settings, Place(model, None, NO_KEY, window, set_by), beside_chat)):
+    # Beside a chat on OpenRouter, `anthropic/…` and a second key may well be meant for OpenRouter.
+    own = None if chat.kind == "OpenRouter" else _revealed(key)
+    if not url and (named := _by_provider(settings, Place(model, None, NO_KEY, window, set_by), own, beside_chat)):
         return named
-    if key:
+    if key and (url or role in BACKGROUND_ROLES):
         return replace(beside_chat, key=key.get_secret_value(), set_by=beside_chat.set_by._replace(key=set_by.key))
     return beside_chat
 
 
-def _by_provider(settings: Settings, place: Place, otherwise: Place) -> Place | None:
+def _by_provider(settings: Settings, place: Place, own_key: str | None, otherwise: Place) -> Place | None:
     """None if the name picks no provider.
 
     Hugging Face and OpenRouter have names that begin with `openai/` too. So without its key a cloud is never
@@ -96,9 +98,11 @@ def _by_provider(settings: Settings, place: Place, otherwise: Place) -> Place | 
     url, key = api_url(getattr(settings, f"{provider}_api_url")), getattr(settings, f"{provider}_api_key")
     if not name:
         return replace(place, problem=f"Name one of {kind}'s models after the slash in {place.set_by.model}.")
-    if kind in CLOUDS and not key:
+    if kind in CLOUDS and not (key or own_key):
         return replace(otherwise, unless_listed=f"{place.model} needs a key for {kind}. Set {prefix}_API_KEY.")
     set_by = SetBy.of(prefix)._replace(model=place.set_by.model)
+    if own_key:
+        return Place(name, url, own_key, place.window, set_by._replace(key=place.set_by.key), kind)
     return Place(name, url, _revealed(key) or _key_for(settings, url), place.window, set_by, kind)
 
 

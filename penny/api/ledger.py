@@ -9,7 +9,6 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
 from core.messages import Time
-from core.models.endpoint import is_loopback
 from memory.bookmarks import BOOKMARK
 from memory.ledger import Recipient
 from memory.schedules import zone_name
@@ -95,12 +94,8 @@ async def entries(
     return Entries(entries=shown, older=found.older)
 
 
-def _is_here(host: str) -> bool:
-    return is_loopback(f"//{host}")
-
-
 def _day(day: date, recipients: list[Recipient]) -> Day:
-    here = sum(each.requests for each in recipients if _is_here(each.host))
+    here = sum(each.requests for each in recipients if each.here)
     return Day(day=day, here=here, away=sum(each.requests for each in recipients) - here)
 
 
@@ -109,8 +104,9 @@ def _hosts(recipients: list[Recipient]) -> list[Host]:
     counts = defaultdict[str, Counter[str]](Counter)
     for each in recipients:
         counts[each.host][each.purpose] += each.requests
+    away = {each.host for each in recipients if not each.here}
     hosts = [
-        Host(host=host, here=_is_here(host), requests=purposes.total(), purposes=dict(purposes.most_common()))
+        Host(host=host, here=host not in away, requests=purposes.total(), purposes=dict(purposes.most_common()))
         for host, purposes in counts.items()
     ]
     return sorted(hosts, key=lambda each: (set(each.purposes) == {"page"}, -each.requests, each.host))

@@ -1,9 +1,14 @@
-"""`/model`: which model answers, and fetching the built-in one."""
+"""`/model`: which model each role has, and fetching the built-in one."""
+
+import asyncio
 
 from core.errors import InputError
 from core.markup import escape
 from core.messages import Status
 from core.models import ModelStatus
+from core.models.roles import BACKGROUND_ROLES
+from nodes.council.members import roster
+from nodes.services import Services
 from penny.commands.call import Call, Command
 
 
@@ -29,14 +34,34 @@ async def _run(call: Call) -> str:
     elif call.text:
         raise InputError("Write /model or /model download. To choose a model, set LLM_MODEL in .env.")
     status = await model.status()
-    offer = describe_offer(status)
-    return escape(
-        f"Model: {describe(status)}" + (f"\n\n/model download fetches {offer} from Hugging Face." if offer else "")
-    )
+    sections = [escape(f"Model: {describe(status)}"), *await _roles(call.services, status)]
+    if offer := describe_offer(status):
+        sections.append(escape(f"/model download fetches {offer} from Hugging Face."))
+    return "\n\n".join(sections)
+
+
+async def _roles(services: Services, chat: ModelStatus) -> list[str]:
+    council = await asyncio.to_thread(roster, services.settings.penny_home)
+    doors = {role.title(): services.model.for_role(role) for role in BACKGROUND_ROLES}
+    doors |= {each.title: services.model.for_role(each.name, each.model, each.url) for each in council.members}
+    statuses = await asyncio.gather(*(door.status() for door in doors.values()))
+    skipped = [escape(f"Skipped: {problem}") for problem in council.problems]
+    if all(status == chat for status in statuses):
+        return ["It serves chat, history, thinking and the council."] * bool(chat.name) + skipped
+    roles = zip(doors, statuses, strict=True)
+    return ["\n".join(f"- {escape(f'{role}: {_placed(status, chat)}')}" for role, status in roles), *skipped]
+
+
+def _placed(status: ModelStatus, chat: ModelStatus) -> str:
+    if status == chat:
+        return "the same as chat"
+    if status.problem:
+        return f"none. {status.problem}"
+    return describe(status) + ("" if status.local else ". Its prompts leave this machine")
 
 
 def _progress(done: int, size: int) -> Status:
     return Status(text=f"Downloading the model: {done / 1e6:,.0f} of {size / 1e6:,.0f} MB ({done / max(size, 1):.0%})")
 
 
-MODEL = Command("model", "[download]", "Show which model answers, or fetch the built-in one.", _run)
+MODEL = Command("model", "[download]", "Show the model of each role, or fetch the built-in one.", _run)

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from core.errors import InputError
 from core.markup import escape
-from core.models.endpoint import is_loopback
 from core.records import Purpose
 from core.text import shorten
 from memory.ledger import Recipient
@@ -49,7 +48,7 @@ async def _run(call: Call) -> str:
     now = await call.services.now()
     since = now - timedelta(days=days)
     recipients = await memory.ledger.recipients(since)
-    here = [each for each in recipients if is_loopback(f"//{each.host}") and each.purpose != "relayed"]
+    here = [each for each in recipients if each.here]
     away = [recipient for recipient in recipients if recipient not in here]
 
     if away:

@@ -1,4 +1,7 @@
-"""A model server with the habits of llama.cpp, Ollama, vLLM or LM Studio, or with chat completions alone."""
+"""A model server with the habits of llama.cpp, Ollama, vLLM or LM Studio, or with chat completions alone.
+
+The cloud providers are in `providers`.
+"""
 
 import json
 import re

@@ -20,6 +20,7 @@ const PURPOSES = {
   browser: ["visit in your browser", "visits in your browser"],
   weather: ["weather request", "weather requests"],
   model: ["model request", "model requests"],
+  relayed: ["model request passed on to a cloud", "model requests passed on to a cloud"],
   embedding: ["batch of texts to embed", "batches of texts to embed"],
   vision: ["image to describe", "images to describe"],
   index: ["request to the index", "requests to the index"],
