@@ -18,6 +18,7 @@ NAMES = (
     "month",
     "giving_way",
     "verbs",
+    "council",
     "app_speed",
 )
 

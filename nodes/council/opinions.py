@@ -59,7 +59,8 @@ def is_opinion(sentence: str, said: str, evidence: str, *, cited: bool = False) 
             return False
         finding = judge(claim, read)
         asserts = _APPEALS.search(clause) or (not judges and (stated or finding.denial))
-        if asserts and not finding.verdict.supported:
+        # The sentence has failed once, so a clause of it is let through only in the source's own words.
+        if asserts and not (finding.verdict.supported and all(map(read.forms, claim.terms))):
             return False
     return True
 
