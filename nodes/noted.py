@@ -14,9 +14,8 @@ from nodes.state import ChatState
 
 _NOTES = 3
 _SHARE_OF_BEST = 0.75
-_PERSONAL_COVERAGE = 0.3
 _WORLDLY_COVERAGE = 0.76
-_SURE_SCORE = 0.9
+_SURE_SCORE = 0.85
 _POINTS_AT_NOTES = re.compile(r"\b(?:notes?|noted|saved)\b")
 
 
@@ -35,7 +34,7 @@ async def from_notes(services: Services, state: ChatState, text: str, *, persona
 
     def answers(note: RecalledNote) -> bool:
         if personal or pointed_at:
-            return note.coverage >= _PERSONAL_COVERAGE or note.score >= _SURE_SCORE or not note.coverage
+            return True
         return not worldly and (note.coverage >= _WORLDLY_COVERAGE or note.score >= _SURE_SCORE)
 
     found = [note for note in found if note.question or answers(note)][:_NOTES]

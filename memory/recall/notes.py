@@ -1,14 +1,16 @@
 """Recalls other agents' notes, by their own words and by the questions that they were saved to answer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from core.parameters import Parameters
+from core.text import terms
 from memory.indexes import words
 from memory.indexes.scale import RELATED
 from memory.indexes.tables import Kind, listed, sql
@@ -16,7 +18,7 @@ from memory.notes import questions_of
 from memory.recall.candidates import PROPOSED
 from memory.recall.messages import floor_for
 from memory.recall.prompts import Part
-from memory.recall.query import read_topic
+from memory.recall.query import NAME, read_topic
 from memory.recall.results import RecalledNote
 from memory.recall.signals import shares, support
 from memory.schema.notes import NoteRow
@@ -25,12 +27,29 @@ KINDS: tuple[Kind, ...] = ("notes", "questions")
 LIMIT = 5
 
 _SAME_WORDS = 0.75
-_SAME_MEANING = 1.25 * RELATED
-_ENOUGH_WORDS = 3
-_LOAD = """SELECT {kind}.id, {note} AS note, {kind}.text, e.vector, w.terms FROM json_each(?) AS wanted
+_SAME_MEANING = 1.35 * RELATED
+_SHORT_TERMS = 4
+_OPENING = 40
+_PHRASE_SCORE = 0.65
+_QUESTION_BONUS = 0.25
+_ABOUT_NOTES = frozenset(terms("note save"))
+_LOAD = """SELECT {note} AS note, {question} AS question, e.vector, w.terms FROM json_each(?) AS wanted
 CROSS JOIN {kind} ON {note} = wanted.value
 CROSS JOIN index_entries AS e ON e.kind = '{kind}' AND e.id = {kind}.id
 CROSS JOIN index_{kind}_words AS w ON w.rowid = e.id"""
+
+
+@dataclass(frozen=True)
+class _Text:
+    terms: list[str]
+    closeness: float
+    question: str | None
+
+    def is_asked_by(self, topic: Collection[str]) -> bool:
+        if not self.question or not (shared := len(set(self.terms).intersection(topic))):
+            return False
+        same_words = shared / max(len(topic), len(set(read_topic(self.question)))) >= _SAME_WORDS
+        return same_words or (shared == len(topic) > 1 and self.closeness >= _SAME_MEANING)
 
 
 @dataclass(frozen=True)
@@ -61,38 +80,40 @@ def recall_notes(
 def _matches(session: Session, part: Part) -> dict[int, _Match]:
     if not (topic := part.query.topic):
         return {}
+    if _ABOUT_NOTES.intersection(topic):  # "What did Hermes note about backups?" asks for backups.
+        framing = _ABOUT_NOTES.union(terms(" ".join(session.scalars(select(NoteRow.author).distinct()))))
+        topic = tuple(term for term in topic if term not in framing) or topic
+    share = dict(zip(topic, shares(words.rarity(session, "notes", topic), topic), strict=True))
+    names = set(terms(" ".join(NAME.findall(part.query.text)))).intersection(topic)
+    return {note: _match(texts, share, names) for note, texts in _candidates(session, part, topic).items()}
+
+
+def _candidates(session: Session, part: Part, topic: Sequence[str]) -> dict[int, list[_Text]]:
+    """By note, its own text and then its questions."""
     proposed = {kind: {*part.nearest.get(kind, ()), *words.matching(session, kind, topic, PROPOSED)} for kind in KINDS}
     behind = "SELECT note_id FROM questions WHERE id IN (SELECT value FROM json_each(?))"
     ids = listed(proposed["notes"].union(note for (note,) in sql(session, behind, listed(proposed["questions"]))))
-    notes = sql(session, _LOAD.format(kind="notes", note="notes.id"), ids)
-    questions = sql(session, _LOAD.format(kind="questions", note="note_id"), ids)
-    rows = notes + questions
+    rows = sql(session, _LOAD.format(kind="notes", note="notes.id", question="NULL"), ids)
+    rows += sql(session, _LOAD.format(kind="questions", note="note_id", question="text"), ids)
     closeness = part.meaning.closeness([row.vector for row in rows]) if part.meaning else np.full(len(rows), np.nan)
-    share = dict(zip(topic, shares(words.rarity(session, "notes", topic), topic), strict=True))
+    texts = defaultdict(list)
+    for row, close in zip(rows, closeness, strict=True):
+        texts[row.note].append(_Text(row.terms.split(), close, row.question))
+    return texts
 
-    held: dict[int, set[str]] = defaultdict(set)
-    closest: dict[int, float] = defaultdict(lambda: np.nan)
-    asked: dict[int, str] = {}
-    spanned: set[int] = set()
-    for place, (row, close) in enumerate(zip(rows, closeness, strict=True)):
-        shared = set(row.terms.split()).intersection(topic)
-        held[row.note] |= shared
-        closest[row.note] = np.fmax(closest[row.note], close)
-        if place >= len(notes) and shared:
-            own = set(read_topic(row.text))
-            covered = len(shared & own) / (len(own) or 1)
-            if min(covered, len(shared) / len(topic)) >= _SAME_WORDS or (
-                shared == set(topic) and close >= _SAME_MEANING
-            ):
-                asked[row.note] = row.text
-            elif covered >= _SAME_WORDS and len(shared) >= _ENOUGH_WORDS:  # A long sentence holds the question.
-                spanned.add(row.note)
 
-    matches = {}
-    for note, shared in held.items():
-        coverage = float(sum(share[term] for term in shared))
-        vouched = float(support(np.array(coverage), np.array(closest[note])))
-        # What has every word is found, whatever the embedder makes of a rare name.
-        score = max(vouched, 0.9 * coverage**2, 0.75 * (note in spanned)) + 0.25 * (note in asked)
-        matches[note] = _Match(score, coverage, asked.get(note))
-    return matches
+def _match(texts: Sequence[_Text], share: Mapping[str, float], names: set[str]) -> _Match:
+    """`share` is what part of the query each term of its topic is, in their order."""
+    held = {term for text in texts for term in text.terms if term in share}
+    coverage = float(sum(share[term] for term in share if term in held))
+    closeness = np.fmax.reduce([text.closeness for text in texts])
+    question = next((text.question for text in texts if text.is_asked_by(share.keys())), None)
+    # What has every word is found, whatever the embedder makes of a rare name.
+    score = max(float(support(np.array(coverage), np.array(closeness))), 0.9 * coverage**2)
+    if len(share) > _SHORT_TERMS:
+        # A long sentence is mostly about something else, but may name the note's subject: "the staging database".
+        phrases = set(pairwise(share))
+        score = max(score, _PHRASE_SCORE * any(phrases.intersection(pairwise(one.terms[:_OPENING])) for one in texts))
+    elif (names - held or (len(share) == 2 and len(held) == 1)) and not closeness >= _SAME_MEANING:
+        score = 0  # "How hot is the sun?" is much like "How hot is the kiln?", and no more use for that.
+    return _Match(score + _QUESTION_BONUS * bool(question), coverage, question)

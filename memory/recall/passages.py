@@ -1,6 +1,5 @@
 """Recalls passages of the library's documents."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from memory.indexes import words
 from memory.indexes.scale import RELATED
 from memory.indexes.tables import listed, sql
 from memory.recall.candidates import PROPOSED
-from memory.recall.query import Query
+from memory.recall.query import NAME, Query
 from memory.recall.results import RecalledPassage
 from memory.recall.signals import Meaning, shares
 from memory.schema.library import DocumentRow, PassageRow
@@ -28,7 +27,6 @@ _VAGUE = frozenset(
     require recommend often must may list find show correct according page say library document doc file pdf saved
     home house flat apartment""")
 )
-_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][\w-]+|[a-z]+\d\w*)")
 _WANTED = """document_id IN (SELECT id FROM documents
 WHERE digest != '' AND (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR (kind = 'bookmarks') = ?2))"""
 _LOAD = f"""SELECT p.id, p.document_id, e.vector, w.terms FROM json_each(?3) AS wanted
@@ -73,7 +71,7 @@ def recall_passages(
     closeness = np.nan_to_num(meaning.closeness([row.vector for row in rows])) if meaning else np.zeros(len(rows))
     rarity = dict(zip(topic, shares(words.rarity(session, "passages", topic), topic), strict=True))
     weights = {term: _VAGUE_WEIGHT if term in _VAGUE else 1 for term in topic}
-    names = set(terms(" ".join(_NAME.findall(query.text)))).intersection(topic)
+    names = set(terms(" ".join(NAME.findall(query.text)))).intersection(topic)
     around = {document_id: _around(session, document_id, topic) for document_id in {row.document_id for row in rows}}
 
     scores = {}

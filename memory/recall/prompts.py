@@ -22,11 +22,12 @@ class Part:
 
 
 def parts_of(prompt: str, now: datetime) -> list[Query]:
-    """The prompt as a whole if it is short, and its sentences. One word is a query, but not a sentence worth asking."""
+    """The prompt as a whole if it is short, and its sentences. Of those with one telling word, only questions."""
     pieces = [piece for sentence in sentences(prompt) for piece in wrap(sentence, _PART_CHARS)]
     if len(pieces) > MAX_PARTS:
         pieces = wrap(" ".join(pieces), 2 * len(prompt) // MAX_PARTS + 1)
-    parts = [part for piece in pieces if len((part := read_query(piece, now)).topic) > 1]
+    parts = [read_query(piece, now) for piece in pieces]
+    parts = [part for part in parts if len(part.topic) >= (1 if part.text.endswith("?") else 2)]
     if len(prompt) > _PART_CHARS:
         # "My" stands somewhere in most prompts, and is no reason to ask less of a match.
         return list(dict.fromkeys(replace(part, personal=False) for part in parts))

@@ -11,6 +11,7 @@ from memory.schema import FactKind
 
 MAX_CHARS = 2000
 MAX_TERMS = 32
+NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][\w-]+|[a-z]+\d\w*)")
 
 _ASKING = frozenset(
     terms(
@@ -53,7 +54,7 @@ _FRAME = re.compile(
     re.IGNORECASE,
 )
 _CHATTY = re.compile(r"\b(?:your?|how(?:['’]?s| is| are)|i['’]?m)\b", re.IGNORECASE)
-_NAME = re.compile(r"[a-z] (?!Penny)[A-Z]\w")
+_NAMES_ONE = re.compile(r"[a-z] (?!Penny)[A-Z]\w")
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b", re.IGNORECASE)
 _QUESTION_WORD = re.compile(r"\W*(?:what|when|where|who|which|why|how|did|do|have|remind)\b", re.IGNORECASE)
 
@@ -83,7 +84,7 @@ class Query:
     def chatty(self) -> bool:
         """One word of substance amid small talk, as in "Sweet dreams", is more often an idiom than a topic."""
         amid_small_talk = len(self.terms) > len(self.topic) or bool(_CHATTY.search(self.text))
-        return len(self.topic) == 1 and amid_small_talk and not self.personal and not _NAME.search(self.text)
+        return len(self.topic) == 1 and amid_small_talk and not self.personal and not _NAMES_ONE.search(self.text)
 
     @property
     def sweeping(self) -> bool:
