@@ -14,7 +14,7 @@ from memory.schema import DeviceRow
 MAX_DEVICES = 100
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -25,13 +25,13 @@ class Devices(Store):
         if (session.scalar(select(func.count()).select_from(DeviceRow)) or 0) >= MAX_DEVICES:
             raise InputError(f"{MAX_DEVICES} devices are paired already. Remove one with `penny devices --revoke`.")
         token, now = secrets.token_urlsafe(32), self.clock.now()
-        session.add(row := DeviceRow(name=name, digest=_digest(token), paired=now, last_seen=now))
+        session.add(row := DeviceRow(name=name, digest=digest(token), paired=now, last_seen=now))
         session.flush()
         return Device.model_validate(row), token
 
     @transaction
     def holding(self, session: Session, token: str) -> Device | None:
-        row = session.scalar(select(DeviceRow).filter_by(digest=_digest(token)))
+        row = session.scalar(select(DeviceRow).filter_by(digest=digest(token)))
         return Device.model_validate(row) if row else None
 
     @transaction

@@ -10,7 +10,7 @@ PROTOCOL = 1
 MAX_FRAME_BYTES = 32_000_000
 """Room for a file of 20 MB in Base64."""
 
-Topic = Literal["messages", "thoughts", "schedules", "memory", "settings", "domains", "devices", "runs"]
+Topic = Literal["messages", "thoughts", "schedules", "memory", "settings", "domains", "devices", "apps", "runs"]
 
 
 class Welcome(BaseModel):

@@ -1,5 +1,6 @@
 /** Trades a short code for this browser's own token. */
 
+import { consentInAddress } from "./consent.js";
 import { isAddOn, saveAccount } from "./lib/account.js";
 import { api, call, reason } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
@@ -57,6 +58,7 @@ export class Pairing extends HTMLElement {
       { class: "stack" },
       h("img", { src: "icon.svg", alt: "" }),
       h("h1", {}, "Pair with Penny"),
+      consentInAddress() && h("p", {}, "An app asks to use her memory. Pair this browser, and then you can answer."),
       h(
         "p",
         { class: "muted" },

@@ -1,5 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
 
+from memory.schema.apps import AppClientRow, AppRow
 from memory.schema.base import Origin, Row
 from memory.schema.channels import AttachmentRow, DeliveryRow, HandleRow, MarkRow
 from memory.schema.conversation import (
@@ -34,6 +35,8 @@ from memory.schema.schedules import ScheduleKind, ScheduleRow
 from memory.schema.thoughts import SeedingRow, SeedKind, ThoughtRow
 
 __all__ = [
+    "AppClientRow",
+    "AppRow",
     "AttachmentRow",
     "CitationRow",
     "DeliveryRow",

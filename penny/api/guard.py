@@ -19,6 +19,8 @@ MAX_BODY_BYTES = 16_000_000
 ADD_ON_ORIGIN = r"moz-extension://[0-9a-f-]{36}"
 """Each install has an id of its own, so it is the token that tells ours from another add-on."""
 SUBPROTOCOL = "penny"
+_HOST = r"[\w.:%\[\]-]+"
+"""Addresses that she hands out are built from it."""
 _TOKEN_PROTOCOL = "bearer."
 """A page cannot set a socket's headers, and an address would end up in logs."""
 _ON_THIS_MACHINE = {"/api/import", "/api/export"}
@@ -65,7 +67,7 @@ class Guard:
     def _foreign(self, scope: Scope) -> tuple[int, str] | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
-        if not self._is_ours(_name_in(host)):
+        if not re.fullmatch(_HOST, host) or not self._is_ours(_name_in(host)):
             return 403, "That host name is not mine. To reach Penny under it, add it to API_ALLOW_HOSTS."
         is_web_app = origin in (f"http://{host}", f"https://{host}")
         if "origin" in headers and not is_web_app and not re.fullmatch(ADD_ON_ORIGIN, origin):

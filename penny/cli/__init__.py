@@ -12,7 +12,7 @@ import typer
 
 from core.errors import InputError, PennyError
 from penny import __version__
-from penny.cli import council, hermes, persona, skill
+from penny.cli import apps, council, hermes, persona, skill
 from penny.cli.mcp import mcp
 
 app = typer.Typer(
@@ -195,6 +195,7 @@ app.command()(mcp)
 signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(signal_app, name="signal")
 council.register(app)
+app.add_typer(apps.app, name="apps")
 app.add_typer(hermes.app, name="hermes")
 app.add_typer(persona.app, name="persona")
 app.add_typer(skill.app, name="skill")

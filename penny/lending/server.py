@@ -32,9 +32,9 @@ class Server:
         )
         add_tools(self._server, services, _borrower)
 
-    async def serve(self, caller: Borrower, scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
+    async def __call__(self, scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
         """Each request has a transport of its own, so nothing outlives it, and no caller can be taken for another."""
-        _caller.set(caller)
+        _caller.set(scope["state"]["borrower"])
         app = self._server.streamable_http_app(
             json_response=True,
             stateless_http=True,
