@@ -156,9 +156,9 @@ async def test_failures_are_told_and_memory_stays_from_a_cloud_member(penny, hom
     assert "Nothing was looked up" in text and "divorce" not in str(penny.searxng.queries)
     assert "made no recommendation" in await penny.say("/council save")
 
-    penny.model.script, penny.searxng.results = councillor, []
+    penny.model.script, penny.searxng.json_enabled = councillor, False
     text = await penny.say(f"/council {QUESTION}")
-    assert "had no sources" in text and f"Take the ferry. {FARE} _(unconfirmed)_" in text
+    assert "had no sources. Search failed" in text and f"Take the ferry. {FARE} _(unconfirmed)_" in text
 
 
 async def test_with_no_model_the_sources_are_quoted(modelless):
