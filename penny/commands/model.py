@@ -34,7 +34,7 @@ async def _run(call: Call) -> str:
     elif call.text:
         raise InputError("Write /model or /model download. To choose a model, set LLM_MODEL in .env.")
     status = await model.status()
-    sections = [escape(f"Model: {describe(status)}"), *await _roles(call.services, status)]
+    sections = [escape(f"Model: {describe(status)}{_leaving(status)}"), *await _roles(call.services, status)]
     if offer := describe_offer(status):
         sections.append(escape(f"/model download fetches {offer} from Hugging Face."))
     return "\n\n".join(sections)
@@ -57,7 +57,11 @@ def _placed(status: ModelStatus, chat: ModelStatus) -> str:
         return "the same as chat"
     if status.problem:
         return f"none. {status.problem}"
-    return describe(status) + ("" if status.local else ". Its prompts leave this machine")
+    return describe(status) + _leaving(status)
+
+
+def _leaving(status: ModelStatus) -> str:
+    return "" if status.local or status.problem else ". Its prompts leave this machine"
 
 
 def _progress(done: int, size: int) -> Status:
