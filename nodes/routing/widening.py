@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_origin
 
 from pydantic import (
     BaseModel,
+    Field,
     JsonValue,
     PlainSerializer,
     WithJsonSchema,
@@ -30,7 +31,7 @@ class OwnAction(Arguments, frozen=True):
     """A dispatch whose parameters only its tool knows."""
 
     action: str
-    params: dict[str, JsonValue] = {}  # noqa: RUF012 - pydantic copies it
+    params: dict[str, JsonValue] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -61,7 +62,16 @@ def widened(schema: type[Arguments], own: Own) -> type[Arguments]:
     if not own:
         return schema
     fields: dict[str, Any] = {name: _field(schema, name, values) for name, values in own.items()}
-    return create_model(schema.__name__, __base__=schema, __doc__=schema.__doc__, **fields)
+
+    def as_given(given: object, check: Callable[[object], Arguments]) -> Arguments:
+        """A verb may take a word for another name of its own choice, as ingest does with `pdf`."""
+        checked = check(given)
+        renamed = own_in(given, own) if isinstance(given, dict) and "params" not in schema.model_fields else {}
+        words = {name: word for name, [word] in renamed.items() if not isinstance(getattr(checked, name), list)}
+        return checked.model_copy(update=words)
+
+    checks: dict[str, Any] = {"as_given": model_validator(mode="wrap")(as_given)}
+    return create_model(schema.__name__, __base__=schema, __doc__=schema.__doc__, __validators__=checks, **fields)
 
 
 def _field(schema: type[BaseModel], name: str, values: Sequence[str]) -> tuple[object, object]:
@@ -87,11 +97,11 @@ def _same(value: Any) -> Any:
     return value
 
 
-def _word(given: object) -> str | None:
+def _word(given: object) -> str:
     match given:
         case str(word) | [str(word)]:
             return folded(word)
-    return None
+    return ""
 
 
 def _command_in(given: Mapping[str, object]) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from core.errors import InputError
+from core.errors import InputError, PennyError
 from core.markup import aside
 from core.text import shorten
 from nodes.routing.choosing import Candidate, Offer, chosen
@@ -50,8 +50,13 @@ async def perform(request: Request, name: str, given: Mapping[str, object]) -> O
         return Route(taker.name, partial(taker.prepare, request, arguments))
 
     gateway = Gateway(services.settings, services.memory.audit, services.approver)
-    outcome = await gateway.call(name, schema, given, request.caller, route)
+    problems = [services.settings.redact(problem) for offer in offers for problem in offer.problems]
+    skipped = [f"Skipped: {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
+    try:
+        outcome = await gateway.call(name, schema, given, request.caller, route)
+    except PennyError as error:  # A skipped file may be the very reason.
+        error.args = (" ".join([str(error), *skipped]),)
+        raise
     if taker.present:
         outcome = await taker.present(request, outcome)
-    problems = [services.settings.redact(problem) for offer in offers for problem in offer.problems]
-    return outcome.followed_by(*(aside(f"Skipped: {problem}") for problem in problems[:_PROBLEMS_SHOWN]))
+    return outcome.followed_by(*map(aside, skipped))

@@ -11,6 +11,7 @@ from nodes.routing.rulebook import Rulebook
 from nodes.routing.rules import FOLDER, LAST, Rule
 from nodes.routing.skills import following
 from nodes.services import Services
+from nodes.verbs.dispatch.redaction import without_secrets
 from nodes.verbs.registry import VERBS
 from penny.commands.call import Call, Command
 from tools.mcp import Server, Tool
@@ -20,7 +21,7 @@ _TOOLS_SHOWN = 100
 
 async def _run(call: Call) -> str:
     if not call.text:
-        return call.services.settings.redact(await asyncio.to_thread(_overview, call.services))
+        return await asyncio.to_thread(_overview, call.services)
     mcp = call.services.mcp
     declared = await asyncio.to_thread(mcp.declared)
     if not (server := declared.servers.get(call.text.lower())):
@@ -56,7 +57,9 @@ def _overview(services: Services) -> str:
         "Problems": list(dict.fromkeys(problems)),
     }
     sections = [
-        f"**{title}**\n\n" + "\n".join(f"- {escape(line)}" for line in lines) for title, lines in lists.items() if lines
+        f"**{title}**\n\n" + "\n".join(f"- {escape(without_secrets(services.settings, line))}" for line in lines)
+        for title, lines in lists.items()
+        if lines
     ]
     if not servers:
         sections.append(escape(f"No MCP server is in use. Declare one in {home / 'mcp.yaml'}."))

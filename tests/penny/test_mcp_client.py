@@ -15,6 +15,7 @@ verb: research
 rules:
   - {name: tides, target: harbour, target_type: mcp, match: {field: topic, contains: tide}, priority: 10}
   - {target: harbour, tool: surroundings, match: {depth: inside}}
+  - {target: harbour, tool: crash, match: {depth: fatal}}
 """
 MONITOR = """
 verb: monitor
@@ -72,6 +73,10 @@ async def test_a_server_process_answers_behind_a_verb_and_sees_none_of_her_secre
         assert seen["HARBOUR_KEY"] == "[secret]" and not {"MY_KEY", "BRAVE_API_KEY", "PENNY_HOME"} & seen.keys()
         assert "A remark" not in capfd.readouterr().err
         assert [(call["route"], call["ending"]) for call in await world.audit()] == [("mcp:harbour", "success")] * 2
+
+        with world.answering(True):
+            crashed = await world.call("research", topic="the server", depth="fatal")
+        assert "ended without an answer (status 9). It had the call by then" in crashed.text
 
         await world.say("/private research the tide at Oban")
         assert len(called(calls)) == 1 and not world.sent_out
@@ -158,6 +163,7 @@ async def test_a_server_that_goes_wrong_costs_only_that_call(world, home, tmp_pa
             "missing": ({"command": str(tmp_path / "absent")}, "could not be started"),
             "crashes": (shell("echo No licence >&2; exit 3"), "(status 3). Its last words: “No licence”"),
             "floods": (shell("cat /dev/zero"), "sent over 10,000,000 bytes"),
+            "chatters": (shell("yes '\"jsonrpc\"'"), "sent over 5,000 messages"),
             "hangs": (shell(stubborn, timeout=0.3), "did not answer within 0.3 s"),
             "moved": ({"url": mover.url, "token": "MY_TOKEN"}, "sent me to another address"),
             "wrong": ({"url": world.site.url}, "answered HTTP 404"),

@@ -63,6 +63,10 @@ def _server():
         return json.dumps(dict(os.environ))
 
     @server.tool()
+    def crash() -> str:
+        os._exit(9)
+
+    @server.tool()
     async def hang() -> str:
         note("hang")
         await anyio.sleep(120)

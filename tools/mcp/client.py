@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import json
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -42,6 +43,8 @@ class McpClient:
     def lacks(self, server: Server) -> str | None:
         if unset := [name for name in server.variables if name not in self._environment]:
             return f"The MCP server {server.name} needs {', '.join(unset)}. Set it in .env, and restart her."
+        if server.url and not all(re.fullmatch("[ -~]+", self._environment[name]) for name in server.variables):
+            return f"The key of the MCP server {server.name} holds characters that no key has. Paste it again in .env."
         return None
 
     def host(self, server: Server) -> str:

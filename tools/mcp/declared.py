@@ -15,12 +15,14 @@ from pydantic import (
     Field,
     RootModel,
     Tag,
+    TypeAdapter,
     model_validator,
 )
 
 from core.definitions import read_definition
 from core.errors import SettingsError
 from core.settings.values import Address
+from tools.plain import one_line
 
 FILES = ("mcp.yaml", "mcp.yml", "mcp.json")
 MAX_SECONDS = 600
@@ -31,9 +33,9 @@ _SECRET_IN_ADDRESS = re.compile(r"://[^/]*@|(?:key|token|secret)=(?!\$\{)", re.I
 
 
 def _name(text: str) -> str:
-    if not re.fullmatch(r"[\w@][\w.@/ -]{0,63}", text.strip()):
+    if not re.fullmatch(r"[\w@][\w.@/ -]{0,63}", name := one_line(text).lower()):
         raise ValueError("a name should be up to 64 letters, digits or dashes")
-    return text.strip().lower()
+    return name
 
 
 def _word(text: str) -> str:
@@ -58,6 +60,8 @@ def _keyless(values: dict[str, str]) -> dict[str, str]:
 
 
 def _keyless_address(url: str) -> str:
+    """It keeps a slash at its end, which matters to some servers."""
+    TypeAdapter(Address).validate_python(url)
     if _SECRET_IN_ADDRESS.search(url):
         raise ValueError("this file goes into backups, so put the key in .env, and name its variable under token")
     return url
@@ -81,7 +85,7 @@ class Server(BaseModel, frozen=True, extra="forbid"):
     args: list[_Word] = []
     env: _Values = {}
     cwd: _Word = ""
-    url: Annotated[Address, AfterValidator(_keyless_address)] = ""
+    url: Annotated[str, AfterValidator(_keyless_address)] = ""
     token: Annotated[str, AfterValidator(_variable)] = Field("", validation_alias=AliasChoices("token", "token_env"))
     headers: _Values = {}
     timeout: Annotated[float, Field(gt=0, le=MAX_SECONDS)] = 60

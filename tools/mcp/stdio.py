@@ -16,6 +16,8 @@ from mcp.types import jsonrpc_message_adapter
 from core.cancelling import unbroken
 from tools.mcp.errors import FLOODED, MAX_BYTES
 
+MAX_MESSAGES = 5000
+
 _GRACE_SECONDS = 0.5
 _KEPT_ERROR_BYTES = 20_000
 
@@ -27,7 +29,7 @@ class Child(asyncio.SubprocessProtocol):
         self.complaints = bytearray()
         """The end of its stderr."""
         self._give_up = give_up
-        self._received = 0
+        self._received = self._messages = 0
         self._pending = bytearray()
         self._exited = asyncio.Event()
 
@@ -84,7 +86,12 @@ class Child(asyncio.SubprocessProtocol):
 
     def _hear(self, line: bytearray) -> None:
         """Many a server prints a greeting between its messages."""
-        if b'"jsonrpc"' in line:
+        if b'"jsonrpc"' not in line:
+            return
+        self._messages += 1
+        if self._messages > MAX_MESSAGES:
+            self._give_up(f"sent over {MAX_MESSAGES:,} messages for one call, so I cut it off.")
+        else:
             with suppress(ValueError, anyio.ClosedResourceError, anyio.BrokenResourceError):
                 message = jsonrpc_message_adapter.validate_json(line.decode(errors="replace"), by_name=False)
                 self._heard.send_nowait(SessionMessage(message))
