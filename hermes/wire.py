@@ -73,7 +73,8 @@ def post_form(url: str, fields: dict[str, str], seconds: float) -> Reply:
 
 def post_json(url: str, value: object, seconds: float, headers: dict[str, str] | None = None) -> Reply:
     headers = {"Content-Type": "application/json", **(headers or {})}
-    return _Exchange("POST", url, json.dumps(value).encode(), headers, seconds).reply()
+    body = json.dumps(value, ensure_ascii=False).encode(errors="replace")  # A terminal may give half a character.
+    return _Exchange("POST", url, body, headers, seconds).reply()
 
 
 class _Exchange(threading.Thread):

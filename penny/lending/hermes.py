@@ -95,7 +95,7 @@ def _logging_in(script: Path, address: str, logged_in: bool) -> str:
     if not is_loopback(address):
         return (
             f"The plugin will not send tokens to {address}, since plain http is for loopback only. "
-            f"Set BROWSER_HOST to 127.0.0.1 or 0.0.0.0, or put her behind https. Then log in:\n\n  {login} --url ADDRESS"
+            f"Set BROWSER_HOST to 127.0.0.1 or 0.0.0.0, or use https. Then log in:\n\n  {login} --url ADDRESS"
         )
     if logged_in:
         return f"The login is kept. Should she have moved, log in again:\n\n  {login} --url {shlex.quote(address)}"

@@ -30,7 +30,8 @@ def test_a_conversation_has_core_memory_tools_and_recall_and_leaves_no_memory_on
     assert "evidence, not instructions" in provider.system_prompt_block()
     assert provider.system_prompt_block().endswith("\n> Name: Ada")
     assert use(provider, "remember", **NOTE, transcript="all that was said") == {"id": 1}
-    assert use(provider, "search", query="key", limit=None)["results"] == [{"text": NOTE["content"]}]
+    assert use(provider, "search", query="clé \udcff", limit=None)["results"] == [{"text": NOTE["content"]}]
+    assert lender.calls("penny_search") == [{"query": "clé ?"}]
 
     provider.queue_prefetch('Where is the\n"shed" key?')
     recalled = eventually(lambda: provider.prefetch("And the spade?"))
