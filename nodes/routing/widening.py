@@ -9,6 +9,7 @@ from pydantic import (
     BaseModel,
     Field,
     JsonValue,
+    ModelWrapValidatorHandler,
     PlainSerializer,
     WithJsonSchema,
     WrapValidator,
@@ -63,7 +64,7 @@ def widened(schema: type[Arguments], own: Own) -> type[Arguments]:
         return schema
     fields: dict[str, Any] = {name: _field(schema, name, values) for name, values in own.items()}
 
-    def as_given(given: object, check: Callable[[object], Arguments]) -> Arguments:
+    def as_given(cls: Any, given: Any, check: ModelWrapValidatorHandler[Any], /) -> Any:
         """A verb may take a word for another name of its own choice, as ingest does with `pdf`."""
         checked = check(given)
         renamed = own_in(given, own) if isinstance(given, dict) and "params" not in schema.model_fields else {}

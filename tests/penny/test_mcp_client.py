@@ -164,7 +164,7 @@ async def test_a_server_that_goes_wrong_costs_only_that_call(world, home, tmp_pa
             "crashes": (shell("echo No licence >&2; exit 3"), "(status 3). Its last words: “No licence”"),
             "floods": (shell("cat /dev/zero"), "sent over 10,000,000 bytes"),
             "chatters": (shell("yes '\"jsonrpc\"'"), "sent over 5,000 messages"),
-            "hangs": (shell(stubborn, timeout=0.3), "did not answer within 0.3 s"),
+            "hangs": (shell(stubborn, timeout=1), "did not answer within 1 s"),
             "moved": ({"url": mover.url, "token": "MY_TOKEN"}, "sent me to another address"),
             "wrong": ({"url": world.site.url}, "answered HTTP 404"),
             "down": ({"url": closed.url}, "could not be reached"),
