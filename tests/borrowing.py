@@ -25,7 +25,8 @@ async def consent_at(penny, address, **given):
     async with httpx.AsyncClient(trust_env=False, verify=False, timeout=60, follow_redirects=True) as browser:
         page = await browser.get(address)
         assert page.url.fragment.startswith("connect="), (page.url, page.text)
-        assert is_loopback(redirect := await answer(penny, **given))
+        redirect = await answer(penny, **given)
+        assert is_loopback(redirect), redirect
         return await browser.get(redirect)
 
 
