@@ -80,7 +80,7 @@ def recall_notes(
 def _matches(session: Session, part: Part) -> dict[int, _Match]:
     if not (topic := part.query.topic):
         return {}
-    if _ABOUT_NOTES.intersection(topic):  # "What did Hermes note about backups?" asks for backups.
+    if _ABOUT_NOTES.intersection(part.query.terms):  # "What did Hermes note about backups?" asks for backups.
         framing = _ABOUT_NOTES.union(terms(" ".join(session.scalars(select(NoteRow.author).distinct()))))
         topic = tuple(term for term in topic if term not in framing) or topic
     share = dict(zip(topic, shares(words.rarity(session, "notes", topic), topic), strict=True))

@@ -15,7 +15,7 @@ def upgrade() -> None:
         sa.Column("author", sa.String(), nullable=False, index=True),
         sa.Column("text", sa.String(), nullable=False),
         sa.Column("tags", sa.JSON(), nullable=False),
-        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("time", sa.DateTime(), nullable=False),
         sqlite_autoincrement=True,
     )

@@ -30,7 +30,8 @@ async def test_an_agent_saves_a_note_and_finds_it_beside_what_the_owner_said(mod
     saved = [(await call(penny, "penny_remember", **note))["structuredContent"] for note in (STAGING, STAGING, KILN)]
     assert [(each["id"], each["created"]) for each in saved] == [(1, True), (1, False), (2, True)]
 
-    for query in (PORT, "bastion", "infra", f"{RAMBLING}Remind me which port the staging database is on. {RAMBLING}"):
+    buried = f"{RAMBLING}Remind me which port the staging database is on. {RAMBLING}"
+    for query in (PORT, "bastion", "infra", "What did Hermes note about the bastion?", buried):
         [note] = await found(penny, query)
         assert (note["text"], note["origin"], note["tags"]) == (STAGING["content"], "Hermes", ["shop", "infra"])
         assert (note["confidence"], note["time"]) == (0.9, "2026-08-05T11:00:00+01:00")
