@@ -62,6 +62,8 @@ class Anchoring:
             if ignored.isdisjoint((term, stem(term))) and self.source.forms(term)
         }
         rivals = self._rivals(said)
+        if said.unit and any(rival.index == self.alignment.ranking[0] for rival in rivals):
+            found = [spot for spot in found if self._may_be_an_amount(spot)]
         # The same word beside both figures is the surest sign that they describe the same thing.
         echoed = [spot for spot in found if self._echoes(said, spot)]
         if echoed or not any(self._echoes(said, rival) for rival in rivals):
@@ -71,6 +73,11 @@ class Anchoring:
                 if belongs and not any(self._beats(said, rival, spot, weights) for rival in against):
                     return spot
         return f"the source gives {said.text} only for something else"
+
+    def _may_be_an_amount(self, spot: Spot) -> bool:
+        """A bare number can take its unit from a neighbour or a column's head. In other prose it counts something."""
+        sentence = self.source.sentences[spot.index]
+        return any(figure.unit for figure in sentence.figures) or not sentence.text.rstrip().endswith(".")
 
     def _other_labels(self, said: Figure) -> set[str]:
         """The words that stand with the claim's other amounts of the same kind, and so do not describe this one."""

@@ -113,3 +113,10 @@ def test_a_sentence_that_ends_in_a_cited_address_is_checked():
 
     assert "unconfirmed" in shown(f"Dogs and llamas swim free:{booking}")
     assert review(f"Book today:{booking}", PAGES, Given()).quotes
+
+
+def test_a_bare_number_elsewhere_does_not_bear_out_an_amount():
+    pages = {1: "The lighthouse is 41 metres tall. It was looked after by keeper 99, who liked its height."}
+
+    assert "unconfirmed" in shown("The lighthouse is 99 metres high [1].", pages)
+    assert "unconfirmed" not in shown("The lighthouse is 41 metres high [1].", pages)
