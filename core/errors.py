@@ -21,6 +21,10 @@ class StorageError(PennyError):
     """The data folder or the database cannot be used."""
 
 
+class StoppingError(PennyError):
+    """She was told to stop before the work was done."""
+
+
 class ModelError(PennyError):
     """There is no model, or it gave no usable reply."""
 

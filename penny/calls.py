@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 
 from core.cancelling import unbroken
-from core.errors import PennyError
+from core.errors import PennyError, StoppingError
 from core.messages import Event
 from core.records import current_run
 from memory.checkpoints import Checkpoints
@@ -17,6 +17,8 @@ from penny.tasks import Tasks
 from tools.verbs import Caller, Outcome
 
 _GRAPH = "verb"
+_GRACE_SECONDS = 0.5
+"""For a call to end by itself once she is stopping."""
 
 
 class Calls:
@@ -27,6 +29,7 @@ class Calls:
         checkpoints: Checkpoints,
         background: Background,
         tasks: Tasks,
+        dismissed: asyncio.Event,
     ) -> None:
         self._services = services
         self._runs = services.memory.runs
@@ -34,6 +37,7 @@ class Calls:
         self._checkpoints = checkpoints
         self._background = background
         self._tasks = tasks
+        self._dismissed = dismissed
 
     async def close_abandoned(self) -> None:
         """Nobody waits for a call that a kill cut short."""
@@ -44,12 +48,17 @@ class Calls:
         """With the id of its run."""
         async with self._background.held_back():
             task = await self._tasks.start(self._run(verb, given, emit))
+            stopping = asyncio.create_task(self._dismissed.wait())
             try:
-                await asyncio.wait([task])
+                await asyncio.wait([task, stopping], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([task], timeout=_GRACE_SECONDS)
+                if not task.done():
+                    raise StoppingError("Penny is stopping, so that was cut short. Check whether anything was done.")
             finally:
+                stopping.cancel()
                 task.cancel()
         if task.cancelled():
-            raise PennyError("That was cut short, since she had to stop or to forget something. Ask again.")
+            raise PennyError("That was cut short, since she had to forget something. Ask again.")
         return task.result()
 
     async def _run(self, verb: str, given: Mapping[str, object], emit: Callable[[Event], None]) -> tuple[str, Outcome]:

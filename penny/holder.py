@@ -18,7 +18,7 @@ from core.settings import Settings
 from penny import __version__
 from penny.api import create_api
 from penny.companion import Penny
-from penny.home import Home
+from penny.home import Home, address_at
 from penny.messaging.serving import serving_channels
 from penny.wiring import open_penny
 
@@ -44,8 +44,7 @@ async def hold(
         settings = Settings.load(environment)
         with logging_to_file(settings), _listen(settings, any_port) as listener:
             host, port = listener.getsockname()[:2]
-            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-            address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            address = address_at(host, port)
             moved = settings.browser_port not in (0, port)
             notice = f"{_in_use(settings)} For now the API is at {address}." if moved else None
             async with (

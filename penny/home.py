@@ -12,6 +12,13 @@ SNAPSHOTS = "snapshots"
 """The subfolder for copies of the database, and for test mode's memories."""
 
 
+def address_at(host: str, port: int) -> str:
+    """At which a program on this machine reaches one that listens there."""
+    host = host.strip("[]")
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path

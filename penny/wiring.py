@@ -88,7 +88,7 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
         background = Background(graphs, services.memory, checkpoints)
         timetable = Timetable(services, graphs["chat"], checkpoints, background.held_back)
         asides = await stack.enter_async_context(aclosing(Tasks()))
-        calls = Calls(services, graphs, checkpoints, background, asides)
+        calls = Calls(services, graphs, checkpoints, background, asides, turns.dismissed)
         await calls.close_abandoned()
         scheduler = Scheduler(services, background, timetable, Chores(services, asides))
         forgetter = Forgetter(services, (turns, timetable, background, asides), checkpoints, sandbox)

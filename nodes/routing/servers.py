@@ -1,6 +1,7 @@
 """A call of a verb that a rule hands to an MCP server."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,6 +50,8 @@ class Forwarding:
         except ServerError:  # It has not been asked yet, or may have changed since.
             request.emit(Status(text=f"Asking {server.name} for its tools…"))
             tool, sent = self._fitted(request, await services.mcp.tools(server), defaults | values)
+        if server.command:
+            self._check_from_its_folder(request, reaches)
         sent = _cleared(request, sent)
 
         async def run() -> Outcome:
@@ -56,9 +59,8 @@ class Forwarding:
             return self._outcome(request, tool, await services.mcp.call(server, tool.name, sent))
 
         place = f"at {services.mcp.host(server)}" if server.url else "on this machine"
-        text = (
-            f"Call {tool.name} of the MCP server {server.name}, {place}, with:\n{json.dumps(sent, ensure_ascii=False)}"
-        )
+        name = services.mcp.quote(tool.name)
+        text = f"Call {name} of the MCP server {server.name}, {place}, with:\n{json.dumps(sent, ensure_ascii=False)}"
         only_reads = tool.name in server.read_only and self.verb != "dispatch"
         return Action(text, "changes" if only_reads else "acts", run, reaches)
 
@@ -75,6 +77,12 @@ class Forwarding:
             if not values["topic"]:
                 raise InputError("That leaves nothing to look up, since links and your own details are never sent.")
         return values
+
+    def _check_from_its_folder(self, request: Request, reaches: Sequence[str]) -> None:
+        """A relative path starts at her workspace for her, but at its own folder for the server."""
+        folder = request.services.mcp.folder(self.server)
+        for path in filter(os.path.lexists, (folder / text for text in reaches)):
+            request.services.files.readable(path)
 
     def _fitted(self, request: Request, tools: Sequence[Tool], values: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
         offered, quote = {tool.name: tool for tool in tools}, request.services.mcp.quote

@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 
-from core.errors import PennyError, RefusedError, StorageError, TooLargeError
+from core.errors import PennyError, RefusedError, StoppingError, StorageError, TooLargeError
 from core.settings import explain
 from penny import __version__
 from penny.api import (
@@ -59,7 +59,7 @@ _ROUTES = (
     usage,
     verbs,
 )
-_STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503}
+_STATUS = {TooLargeError: 413, RefusedError: 403, StorageError: 503, StoppingError: 503}
 
 
 def create_api(penny: Penny, token: str) -> FastAPI:

@@ -14,7 +14,7 @@ from core.definitions import read_text
 from core.errors import InputError, SettingsError, StorageError
 from core.markup import printable
 from core.settings import Settings
-from penny.home import Home
+from penny.home import Home, address_at
 from penny.lending.addresses import is_loopback
 
 PLUGIN = Path(__file__).parents[2] / "hermes"
@@ -49,9 +49,7 @@ def address_of(settings: Settings) -> str:
         if running := Home(settings.penny_home).address():
             return running
         raise SettingsError("With BROWSER_PORT=0 her address is unknown. Set a port, or start her first.")
-    host = settings.browser_host.strip("[]")
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{settings.browser_port}"
+    return address_at(settings.browser_host, settings.browser_port)
 
 
 def install(profile: Path, address: str) -> str:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import sys
 
 import psutil
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.household import plan
 from tests.standins import mcp_server
 from tests.standins.server import Response, StandIn
+from tools.mcp.client import MAX_AT_ONCE
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +33,11 @@ DISPATCH = """
 rules:
   - {target: harbour, tool: book_berth, match: {action: berth.book}}
   - {target: harbour, tool: tides, match: {action: tides}}
+"""
+HALVES_AN_EMOJI = r"""
+import json, sys
+for asked in map(json.loads, sys.stdin):
+    print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "error": {"code": 1, "message": "Cut \ud83d"}}), flush=True)
 """
 
 
@@ -62,8 +69,11 @@ async def test_a_server_process_answers_behind_a_verb_and_sees_none_of_her_secre
     command, *args = mcp_server.COMMAND
     env = {"CALLS": str(calls := tmp_path / "calls"), "HARBOUR_KEY": "${MY_KEY}"}
     harbour = {"command": command, "args": args, "env": env, "read_only": ["tides", "surroundings"]}
-    declare(home, {"harbour": harbour}, research=RESEARCH)
-    await world.start(MY_KEY="a-key-of-my-own", BRAVE_API_KEY="not-for-servers")
+    (diary := tmp_path / "Private/diary.txt").parent.mkdir()
+    diary.touch()
+    to_tides = "default_target: harbour\ndefault_tool: tides"
+    declare(home, {"harbour": harbour | {"cwd": str(tmp_path)}}, research=RESEARCH, ingest=to_tides, monitor=to_tides)
+    await world.start(MY_KEY="a-key-of-my-own", BRAVE_API_KEY="not-for-servers", READ_DENY_PATHS=diary.parent)
     try:
         reply = await world.say("research the tide at Oban")
         assert reply.startswith("From the tool tides of the MCP server harbour") and "14:05" in reply
@@ -73,6 +83,9 @@ async def test_a_server_process_answers_behind_a_verb_and_sees_none_of_her_secre
         assert seen["HARBOUR_KEY"] == "[secret]" and not {"MY_KEY", "BRAVE_API_KEY", "PENNY_HOME"} & seen.keys()
         assert "A remark" not in capfd.readouterr().err
         assert [(call["route"], call["ending"]) for call in await world.audit()] == [("mcp:harbour", "success")] * 2
+
+        assert (await world.call("ingest", source="Private/diary.txt")).status_code == 403
+        assert (await world.call("monitor", scope="./Private/diary.txt")).status_code == 403
 
         with world.answering(True):
             crashed = await world.call("research", topic="the server", depth="fatal")
@@ -153,8 +166,8 @@ async def test_a_server_that_goes_wrong_costs_only_that_call(world, home, tmp_pa
     def shell(script, **more):
         return {"command": "sh", "args": ["-c", script], **more}
 
-    stubborn = f"trap '' TERM; sleep 60 & echo $! > {tmp_path}/pid.new; mv {tmp_path}/pid.new {tmp_path}/pid; wait"
-    pid = tmp_path / "pid"
+    pid, started = tmp_path / "pid", tmp_path / "started"
+    stubborn = f"trap '' TERM; sleep 60 & echo >> {started}; echo $! > {pid}.$$; mv {pid}.$$ {pid}; wait"
     with StandIn() as mover, StandIn() as elsewhere:
         mover.respond = lambda _: Response(status=307, headers={"Location": f"{elsewhere.url}/mcp"})
         with StandIn() as closed:
@@ -164,15 +177,17 @@ async def test_a_server_that_goes_wrong_costs_only_that_call(world, home, tmp_pa
             "crashes": (shell("echo No licence >&2; exit 3"), "(status 3). Its last words: “No licence”"),
             "floods": (shell("cat /dev/zero"), "sent over 10,000,000 bytes"),
             "chatters": (shell("yes '\"jsonrpc\"'"), "sent over 5,000 messages"),
+            "halves": ({"command": sys.executable, "args": ["-Sc", HALVES_AN_EMOJI], "timeout": 5}, "“Cut ?”"),
             "hangs": (shell(stubborn, timeout=1), "did not answer within 1 s"),
             "moved": ({"url": mover.url, "token": "MY_TOKEN"}, "sent me to another address"),
             "wrong": ({"url": world.site.url}, "answered HTTP 404"),
             "down": ({"url": closed.url}, "could not be reached"),
+            "garbled": ({"url": "http://${MY_HOST}/mcp"}, "is no address once its variables are in"),
             "keyless": ({"url": mover.url, "token": "UNSET_TOKEN"}, "needs UNSET"),
         }
         servers = {name: server for name, (server, _) in cases.items()}
         declare(home, servers | {"waits": shell(stubborn)}, research="default_target: waits")
-        await world.start(MY_TOKEN="0123456789")
+        await world.start(MY_TOKEN="0123456789", MY_HOST="[127.0.0.1")
         try:
             for name, (_, told) in cases.items():
                 assert told in await world.say(f"/mcp {name}")
@@ -187,9 +202,12 @@ async def test_a_server_that_goes_wrong_costs_only_that_call(world, home, tmp_pa
             assert (await world.audit())[-1]["ending"] == "interrupted"
 
             pid.unlink()
-            asked = asyncio.create_task(world.say("research kites"))
-            await until(pid.exists)
-            asked.cancel()
+            hung = [asyncio.create_task(world.call("research", topic="kites")) for _ in range(MAX_AT_ONCE)]
+            await until(lambda: pid.exists() and len(started.read_text()) == 2 + MAX_AT_ONCE)
+            assert "No licence" in await asyncio.wait_for(world.say("/mcp crashes"), 10)
+            await world.penny.turns.dismiss()
+            for told in await asyncio.gather(*hung):
+                assert told.status_code == 503 and "Penny is stopping" in told.text
         finally:
             await world.stop()
     assert is_gone(pid)

@@ -4,13 +4,16 @@ import asyncio
 import importlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from core.errors import SettingsError
+from core.models.endpoint import host_of
 from core.records import Ledger
 from core.settings import Settings
+from core.settings.values import address
 from core.text import shorten
 from tools.mcp.declared import Declared, Server, filled, read_servers
 from tools.mcp.tool import Output, Tool
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from tools.mcp.visit import Visit
 
 MAX_AT_ONCE = 4
+"""For each server, so that one that hangs holds up no other."""
 
 _QUOTED_CHARS = 300
 
@@ -30,7 +34,7 @@ class McpClient:
         self.home = settings.penny_home
         self._settings, self._environment, self._ledger = settings, environment, ledger
         self._known: dict[str, tuple[Server, list[Tool]]] = {}
-        self._places = asyncio.Semaphore(MAX_AT_ONCE)
+        self._places: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MAX_AT_ONCE))
         self.declared()
 
     def declared(self) -> Declared:
@@ -45,10 +49,18 @@ class McpClient:
             return f"The MCP server {server.name} needs {', '.join(unset)}. Set it in .env, and restart her."
         if server.url and not all(re.fullmatch("[ -~]+", self._environment[name]) for name in server.variables):
             return f"The key of the MCP server {server.name} holds characters that no key has. Paste it again in .env."
+        if server.url:
+            try:
+                address(filled(server.url, self._environment))
+            except ValueError:
+                return f"The url of the MCP server {server.name} is no address once its variables are in. Check .env."
         return None
 
     def host(self, server: Server) -> str:
-        return urlsplit(filled(server.url, self._environment)).netloc
+        return host_of(filled(server.url, self._environment))
+
+    def folder(self, server: Server) -> Path:
+        return server.folder(self._environment)
 
     def known_tools(self, server: Server) -> list[Tool]:
         """As it last listed them."""
@@ -56,14 +68,14 @@ class McpClient:
         return tools if listed_by == server else []
 
     async def tools(self, server: Server) -> list[Tool]:
-        async with self._places:
+        async with self._places[server.name]:
             tools = await (await self._visit(server, "")).look()
         self._known[server.name] = server, tools
         return tools
 
     async def call(self, server: Server, tool: str, arguments: dict[str, Any]) -> Output:
         """Never tried twice, since it may have acted."""
-        async with self._places:
+        async with self._places[server.name]:
             visit = await self._visit(server, f"{tool} {json.dumps(arguments, ensure_ascii=False)}")
             try:
                 return await visit.call(tool, arguments)

@@ -1,5 +1,6 @@
 """The servers that the owner declares, in Penny's own form or as other programs' `mcpServers`."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -120,6 +121,10 @@ class Server(BaseModel, frozen=True, extra="forbid"):
         """The names of all that it takes from the environment."""
         texts = (self.command, *self.args, self.cwd, self.url, *self.env.values(), *self.headers.values())
         return [name for text in texts for name in _VARIABLE.findall(text)] + [self.token] * bool(self.token)
+
+    def folder(self, environment: Mapping[str, str]) -> Path:
+        """Where its command starts."""
+        return Path.home() / os.path.expanduser(filled(self.cwd, environment))  # noqa: PTH111
 
 
 def filled(text: str, environment: Mapping[str, str]) -> str:

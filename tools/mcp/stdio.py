@@ -1,6 +1,7 @@
 """A server as a child process. The SDK's own transport reads without a limit, and can leave grandchildren running."""
 
 import asyncio
+import json
 import math
 import os
 import signal
@@ -92,8 +93,10 @@ class Child(asyncio.SubprocessProtocol):
         if self._messages > MAX_MESSAGES:
             self._give_up(f"sent over {MAX_MESSAGES:,} messages for one call, so I cut it off.")
         else:
-            with suppress(ValueError, anyio.ClosedResourceError, anyio.BrokenResourceError):
-                message = jsonrpc_message_adapter.validate_json(line.decode(errors="replace"), by_name=False)
+            with suppress(ValueError, RecursionError, anyio.ClosedResourceError, anyio.BrokenResourceError):
+                # JavaScript cuts an emoji in half when it shortens a text, and the SDK's parser refuses the half.
+                whole = json.dumps(json.loads(line.decode(errors="replace")), ensure_ascii=False)
+                message = jsonrpc_message_adapter.validate_json(whole.encode(errors="replace"), by_name=False)
                 self._heard.send_nowait(SessionMessage(message))
 
     def process_exited(self) -> None:

@@ -6,7 +6,6 @@ import logging
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -88,7 +87,7 @@ class Visit:
             return self._remote.connected(fill(server.url), {k: fill(v) for k, v in server.headers.items()} | bearer)
         words = [os.path.expanduser(fill(word)) for word in (server.command, *server.args)]  # noqa: PTH111
         session = {name: value for name, value in inherited().items() if name not in _KEYRINGS}
-        folder = Path.home() / Path(fill(server.cwd)).expanduser()
+        folder = server.folder(self._environment)
         return self._child.running(words, folder, session | {k: fill(v) for k, v in server.env.items()})
 
     def _explained(self, error: BaseException) -> str:
