@@ -77,7 +77,7 @@ def role_place(settings: Settings, role: str, model: str | None, url: str | None
         chat.kind,
     )
     # Beside a chat on OpenRouter, `anthropic/…` and a second key may well be meant for OpenRouter.
-    own = None if chat.kind == "OpenRouter" else _revealed(key)
+    own = None if chat.kind == "OpenRouter" and split_provider(model or "")[0] != "ollama" else _revealed(key)
     if not url and (named := _by_provider(settings, Place(model, None, NO_KEY, window, set_by), own, beside_chat)):
         return named
     if key and (url or role in BACKGROUND_ROLES):

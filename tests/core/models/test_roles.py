@@ -127,6 +127,21 @@ async def test_a_server_of_its_own_has_its_own_window_and_key(model_with, serve,
     assert own.key not in str(chat.chats)
 
 
+async def test_beside_a_chat_on_openrouter_a_roles_key_still_reaches_its_ollama(model_with, serve, open_up):
+    router, ollama = open_up(OpenRouter("qwen/qwen3-32b")), serve("ollama", models=["qwen3:4b"], key="the-own-key")
+    model = model_with(
+        **router.settings,
+        LLM_MODEL="openrouter/qwen/qwen3-32b",
+        OLLAMA_API_URL=ollama.url,
+        LLM_HISTORY_MODEL="ollama/qwen3:4b",
+        LLM_HISTORY_API_KEY=ollama.key,
+    )
+
+    await model.for_role("history").write(HELLO, purpose="summarise")
+
+    assert keys_at(ollama) == {ollama.key} and not router.requests
+
+
 async def test_a_role_that_cannot_be_served_names_its_own_cure_and_takes_no_other_model(model_with, serve, open_up):
     chat, locked, anthropic = serve(), serve(key="another-key"), open_up(Anthropic("claude-haiku-4-5"))
     model = model_with(**anthropic.settings, LLM_API_URL=chat.url, LLM_HISTORY_API_URL=locked.url)
