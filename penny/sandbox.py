@@ -29,6 +29,7 @@ from penny.graphs import open_graphs
 from penny.home import SNAPSHOTS
 from penny.messaging.line import Line
 from penny.responder import Responder
+from tools.mcp import McpClient
 from tools.verbs.trial import TrialFiles
 
 log = logging.getLogger(__name__)
@@ -243,4 +244,5 @@ async def _open_apart(real: Services, folder: Path) -> AsyncIterator[Services]:
             await memory.profile.save(await real.memory.profile.get())
         async with open_indexes(settings, memory, real.embedder) as indexes:
             recall = Recall(memory, indexes, real.embedder)
-            yield replace(real, settings=settings, memory=memory, indexes=indexes, recall=recall)
+            mcp = McpClient(settings, {}, memory.ledger)  # With no server, since one may hold real notes.
+            yield replace(real, settings=settings, memory=memory, indexes=indexes, recall=recall, mcp=mcp)

@@ -114,3 +114,6 @@ async def test_rules_lead_to_a_skill_or_her_own_code_and_a_skipped_file_is_told(
     assert fault in (await modelless.call("monitor", target="tides")).text
     listed = await modelless.say("/mcp")
     assert fault in listed and "recall → the skill brief (by default)" in listed
+
+    tried = await modelless.say("/test /mcp")
+    assert "No MCP server is in use" in tried and "brief" not in tried
