@@ -26,9 +26,9 @@ def routes(services: Services, consents: Consents, owners_token: str) -> list[Ro
 
         return endpoints(services.memory.apps, consents)
 
-    oauth = _Late(load_oauth)
+    server, oauth = _Admitting(_Late(load_server), services, owners_token), _Late(load_oauth)
     return [
-        Route("/mcp", _Admitting(_Late(load_server), services, owners_token)),
+        *(Route(path, server) for path in ("/mcp", "/mcp/")),
         Route("/authorize", oauth, methods=["GET", "POST"]),
         *(Route(path, oauth, methods=["POST"]) for path in ("/register", "/token", "/revoke")),
         *discovery.ROUTES,

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
-from core.text import shorten
-from penny.lending.borrower import SCOPES, Borrower
+from penny.lending.borrower import SCOPES, Borrower, plain_name
 
 UNNAMED = "MCP client"
-MAX_NAME_CHARS = 40
 _NAME, _SCOPE = "penny-client", "penny-scope"
 
 
@@ -21,4 +19,4 @@ def named_in(headers: Mapping[str, str]) -> Borrower:
 
 
 def _tidied(name: str) -> str:
-    return shorten("".join(filter(str.isprintable, " ".join(name.split()))), MAX_NAME_CHARS) or UNNAMED
+    return plain_name(name) or UNNAMED

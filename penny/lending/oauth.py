@@ -15,6 +15,7 @@ from mcp.server.auth.settings import ClientRegistrationOptions
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from mcp.shared.auth import InvalidScopeError, OAuthClientInformationFull, OAuthToken
 from pydantic import AnyUrl
+from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import request_response
@@ -56,13 +57,15 @@ class _Provider(sdk.OAuthAuthorizationServerProvider[_Code, sdk.RefreshToken, sd
     consents: Consents
     exchanging: asyncio.Lock
     origin: str
+    passed_over: list[str]
+    """The scopes in the request that are none of hers. A client repeats them when it refreshes."""
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
         uris = [str(uri) for uri in client_info.redirect_uris or ()]
-        if len(uris) > MAX_REDIRECTS or not all(map(may_receive_codes, uris)):
+        if not 0 < len(uris) <= MAX_REDIRECTS or not all(map(may_receive_codes, uris)):
             raise sdk.RegistrationError(
                 "invalid_redirect_uri",
-                f"Give up to {MAX_REDIRECTS} addresses of up to {MAX_ADDRESS_CHARS} characters, with no fragment or "
+                f"Give 1 to {MAX_REDIRECTS} addresses of up to {MAX_ADDRESS_CHARS} characters, with no fragment or "
                 "user name: https, http on loopback, or a scheme of the app's own.",
             )
         name = plain_name(client_info.client_name or "") or "Unnamed app"
@@ -140,12 +143,12 @@ class _Provider(sdk.OAuthAuthorizationServerProvider[_Code, sdk.RefreshToken, sd
     ) -> sdk.RefreshToken | None:
         if not (app := await self.apps.issued_with(refresh_token)) or not app.client_id:
             return None
-        return sdk.RefreshToken(token=refresh_token, client_id=app.client_id, scopes=app.scopes)
+        return sdk.RefreshToken(token=refresh_token, client_id=app.client_id, scopes=[*app.scopes, *self.passed_over])
 
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: sdk.RefreshToken, scopes: list[str]
     ) -> OAuthToken:
-        scopes = _known_in(" ".join(scopes))
+        scopes = _known_in(" ".join(scopes)) or _known_in(" ".join(refresh_token.scopes))
         if not (tokens := await self.apps.rotate(refresh_token.token, scopes)):
             raise sdk.TokenError("invalid_grant", "That refresh token is spent or has expired. Connect anew.")
         return _reply(tokens, scopes)
@@ -166,7 +169,9 @@ def endpoints(apps: Apps, consents: Consents) -> ASGIApp:
     exchanging = asyncio.Lock()
 
     async def handle(request: Request) -> Response:
-        provider = _Provider(apps, consents, exchanging, origin := origin_of(request))
+        form = await request.form() if request.scope["path"] != "/register" else FormData()
+        unknown = [scope for scope in str(form.get("scope", "")).split() if scope not in SCOPES]
+        provider = _Provider(apps, consents, exchanging, origin := origin_of(request), unknown)
         match request.scope["path"]:
             case "/register":
                 return await RegistrationHandler(provider, ClientRegistrationOptions(enabled=True)).handle(request)
@@ -174,7 +179,7 @@ def endpoints(apps: Apps, consents: Consents) -> ASGIApp:
                 return await AuthorizationHandler(provider).handle(request)
             case "/revoke":
                 return await RevocationHandler(provider, ClientAuthenticator(provider)).handle(request)
-        if (resource := (await request.form()).get("resource")) and not is_her_resource(str(resource), origin):
+        if (resource := form.get("resource")) and not is_her_resource(str(resource), origin):
             return JSONResponse({"error": "invalid_target", "error_description": _only_for(origin)}, 400)
         response: Response = await TokenHandler(provider, ClientAuthenticator(provider)).handle(request)
         return response

@@ -36,6 +36,7 @@ class Server:
         """Each request has a transport of its own, so nothing outlives it, and no caller can be taken for another."""
         _caller.set(scope["state"]["borrower"])
         app = self._server.streamable_http_app(
+            streamable_http_path=scope["path"],
             json_response=True,
             stateless_http=True,
             max_request_body_size=MAX_CALL_BYTES,

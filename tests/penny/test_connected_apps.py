@@ -104,6 +104,9 @@ async def test_a_token_has_its_scopes_at_mcp_and_nothing_else_until_it_is_revoke
 
     for path in ("/api/messages", "/api/apps", "/api/consents", "/openapi.json", "/ws"):
         assert (await penny.api.get(path, headers={"Authorization": f"Bearer {writer}"})).status_code == 401
+    as_another = {"Authorization": f"Bearer {reader}", "Penny-Client": "Writer", "Penny-Scope": "profile:read"}
+    asked = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "penny_profile"}}
+    assert "not given the scope" in (await penny.api.post("/mcp/", json=asked, headers=as_another)).text
     _, browsers = await penny.memory.devices.add("Laptop")
     assert (await call_tool(penny, browsers, "penny_profile")).status_code == 401
     for foreign in ({"Origin": "https://other.example"}, {"Host": "other.example"}, {"Host": 'a"@localhost'}):
@@ -136,7 +139,8 @@ async def test_codes_and_refresh_tokens_work_once_and_only_for_their_client(penn
     assert not await app.gets_in(first) and not await app.gets_in({"access_token": first["refresh_token"]})
     assert (await other.refresh(first))["error"] == "invalid_grant"
     assert (await app.refresh(first, scope="notes:write"))["error"] == "invalid_scope"
-    second = await app.refresh(first, scope="notes:read")
+    second = await app.refresh(first, scope="notes:read offline_access")
+    assert second["scope"] == "notes:read"
     assert "not given the scope" in (await call_tool(penny, second["access_token"], "penny_profile")).text
     kept = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert not [part for part in (second["access_token"], *second["refresh_token"].split(".")) if part.encode() in kept]
@@ -148,6 +152,9 @@ async def test_codes_and_refresh_tokens_work_once_and_only_for_their_client(penn
         for asker, still_in in ((other, True), (app, False)):
             await asker.send("POST", "/revoke", data={"client_id": asker.id, "token": tokens[kind]})
             assert await app.gets_in(tokens) == still_in
+
+    tokens = await app.exchange(await app.code(["notes:read"]))
+    assert (await app.refresh(tokens, scope="offline_access"))["scope"] == "notes:read"
 
     tokens, late = await app.exchange(await app.code()), await app.code()
     penny.clock.advance(minutes=5)
@@ -182,7 +189,10 @@ async def discovers(app):
 
 
 async def refuses(app):
-    assert (await app.register(redirect_uris=["javascript:alert(1)"])).json()["error"] == "invalid_redirect_uri"
+    for unfit in (["javascript:alert(1)"], None):
+        assert (await app.register(redirect_uris=unfit)).json()["error"] == "invalid_redirect_uri"
+    unreadable = await app.send("POST", "/authorize", headers={"Content-Type": "multipart/form-data"})
+    assert unreadable.status_code == 400 and "boundary" in unreadable.text
     assert (await app.send("POST", "/register", content=b" " * 40_000)).status_code == 413
     await app.register(scope="notes:read offline_access")
     assert (await app.authorize(redirect_uri="https://other.example/back")).status_code == 400
