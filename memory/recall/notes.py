@@ -28,6 +28,7 @@ LIMIT = 5
 
 _SAME_WORDS = 0.75
 _SAME_MEANING = 1.35 * RELATED
+_NEAR_MEANING = 1.25 * RELATED
 _SHORT_TERMS = 4
 _OPENING = 40
 _PHRASE_SCORE = 0.65
@@ -81,11 +82,16 @@ def _matches(session: Session, part: Part) -> dict[int, _Match]:
     if not (topic := part.query.topic):
         return {}
     if _ABOUT_NOTES.intersection(part.query.terms):  # "What did Hermes note about backups?" asks for backups.
-        framing = _ABOUT_NOTES.union(terms(" ".join(session.scalars(select(NoteRow.author).distinct()))))
+        authors = {author: set(terms(author)) for author in session.scalars(select(NoteRow.author).distinct())}
+        framing = _ABOUT_NOTES.union(*authors.values())
+        if framing.issuperset(topic) and (named := [author for author, own in authors.items() if own & set(topic)]):
+            newest = select(NoteRow.id).where(NoteRow.author.in_(named)).order_by(NoteRow.time.desc()).limit(PROPOSED)
+            return dict.fromkeys(session.scalars(newest), _Match(score=1, coverage=1, question=None))
         topic = tuple(term for term in topic if term not in framing) or topic
     share = dict(zip(topic, shares(words.rarity(session, "notes", topic), topic), strict=True))
     names = set(terms(" ".join(NAME.findall(part.query.text)))).intersection(topic)
-    return {note: _match(texts, share, names) for note, texts in _candidates(session, part, topic).items()}
+    found = _candidates(session, part, topic)
+    return {note: _match(texts, share, names, part.query.personal) for note, texts in found.items()}
 
 
 def _candidates(session: Session, part: Part, topic: Sequence[str]) -> dict[int, list[_Text]]:
@@ -102,7 +108,7 @@ def _candidates(session: Session, part: Part, topic: Sequence[str]) -> dict[int,
     return texts
 
 
-def _match(texts: Sequence[_Text], share: Mapping[str, float], names: set[str]) -> _Match:
+def _match(texts: Sequence[_Text], share: Mapping[str, float], names: set[str], personal: bool) -> _Match:
     """`share` is what part of the query each term of its topic is, in their order."""
     held = {term for text in texts for term in text.terms if term in share}
     coverage = float(sum(share[term] for term in share if term in held))
@@ -114,6 +120,14 @@ def _match(texts: Sequence[_Text], share: Mapping[str, float], names: set[str]) 
         # A long sentence is mostly about something else, but may name the note's subject: "the staging database".
         phrases = set(pairwise(share))
         score = max(score, _PHRASE_SCORE * any(phrases.intersection(pairwise(one.terms[:_OPENING])) for one in texts))
-    elif (names - held or (len(share) == 2 and len(held) == 1)) and not closeness >= _SAME_MEANING:
-        score = 0  # "How hot is the sun?" is much like "How hot is the kiln?", and no more use for that.
+    elif names - held or (len(share) == 2 and len(held) == 1):
+        score = score if closeness >= _meaning_needed(names, held, personal) else 0
     return _Match(score + _QUESTION_BONUS * bool(question), coverage, question)
+
+
+def _meaning_needed(names: set[str], held: set[str], personal: bool) -> float:
+    """Of a note that lacks a telling word. "How hot is the sun?" is much like "How hot is the kiln?", and no more use
+    for that. A shared name leaves less doubt, and so does a question that the web could not answer."""
+    if names:
+        return RELATED if names <= held else _SAME_MEANING
+    return _NEAR_MEANING if personal else _SAME_MEANING

@@ -13,6 +13,14 @@ from tests.household import plan, task_of
 from tests.penny.lending.lent import KILN, RAMBLING, STAGING, call, found
 
 PORT = STAGING["questions"][0]
+MOT = {
+    "content": "The Volvo's MOT expires on 14 March 2027.",
+    "questions": ["When is the MOT due?", "When does the car need its inspection?", "What is the Volvo's MOT date?"],
+}
+KEY = {
+    "content": "The spare house key is with Mrs Okafor at number 12.",
+    "questions": ["Who has the spare key?", "Where is the spare house key?", "Which neighbour keeps a key?"],
+}
 
 
 async def test_an_agent_saves_a_note_and_finds_it_beside_what_the_owner_said(modelless, clock):
@@ -75,6 +83,8 @@ async def test_without_a_model_she_quotes_a_note_and_the_owner_can_see_and_delet
         reply = await penny.ask(asked)
         assert "5544" in reply["text"], asked
         assert [source["title"] for source in reply["sources"]] == ["Note saved by Hermes on 5 August 2026"]
+    everything = await penny.say("What did Hermes save?")
+    assert everything.index("QNAP") < everything.index("5544")
     both = await penny.say("What is my NAS?")
     assert both.index("Synology") < both.index("saved by Hermes") < both.index("QNAP")
     assert [fact.text for fact in await penny.memory.facts.current()] == ["my NAS is a Synology"]
@@ -119,7 +129,7 @@ async def test_a_model_answers_from_a_note_as_outside_text_and_other_questions_g
 async def test_with_an_embedder_a_note_is_found_by_a_question_in_other_words(world, real_embedder):
     await world.start(LLM_API_URL="none", EMBEDDING_ONNX_MODEL=real_embedder)
     try:
-        for note in (STAGING, KILN):
+        for note in (STAGING, KILN, MOT, KEY):
             await call(world, "penny_remember", **note)
         await world.services.indexes.catch_up()
         asked = "What makes heavy pottery crack?"
@@ -128,6 +138,10 @@ async def test_with_an_embedder_a_note_is_found_by_a_question_in_other_words(wor
         for query in (RAMBLING, "Which port did the Titanic sail from?", "How hot is the sun?"):
             assert await found(world, query) == []
         assert "5544" in await world.say("What port is our staging db on?")
+        assert "14 March" in await world.say("When does the MOT run out?")
+        assert "Okafor" in await world.say("Who's got my extra key?")
+        for query in ("Where is my car key?", "When does the milk run out?"):
+            assert await found(world, query) == []
     finally:
         await world.stop()
 
