@@ -14,7 +14,7 @@ from core.errors import InputError, PennyError
 from core.markup import printable
 from penny.client import Client
 from penny.lending.addresses import is_loopback
-from penny.lending.borrower import SCOPES
+from penny.lending.borrower import SCOPES, Scope
 
 P = ParamSpec("P")
 
@@ -29,11 +29,11 @@ def run(command: Callable[Concatenate[Client, P], Awaitable[None]], *args: P.arg
     asyncio.run(connected())
 
 
-def checked(options: list[str]) -> list[str]:
+def checked(options: list[str]) -> list[Scope]:
     scopes = " ".join(options).replace(",", " ").split()
     if not scopes or not set(scopes) <= set(SCOPES):
         raise InputError(f"Give --scope for each thing that the app may do:\n{_listed(SCOPES)}")
-    return scopes
+    return [scope for scope in SCOPES if scope in scopes]
 
 
 async def show(client: Client) -> None:
@@ -43,7 +43,7 @@ async def show(client: Client) -> None:
         print(f"“{consent['name']}” waits for an answer: penny apps approve {consent['id']}")
 
 
-async def add(client: Client, name: str, scopes: list[str]) -> None:
+async def add(client: Client, name: str, scopes: list[Scope]) -> None:
     """The token alone goes to standard output, so that a script can take it."""
     added = await client.request("POST", "/api/apps", {"name": name, "scopes": scopes})
     print(added["token"], flush=True)
@@ -67,7 +67,7 @@ async def revoke(client: Client, which: str) -> None:
             raise InputError("\n".join(["Several have that name. Give the number of one:", *map(_line, named)]))
 
 
-async def approve(client: Client, which: str | None, scopes: list[str] | None, yes: bool) -> None:
+async def approve(client: Client, which: str | None, scopes: list[Scope] | None, yes: bool) -> None:
     consent = await _chosen(client, which)
     if scopes and not set(scopes) <= set(consent["scopes"]):
         raise InputError(f"It asked only for {', '.join(consent['scopes'])}. Choose among those.")

@@ -18,11 +18,8 @@ def mcp(
     import asyncio
 
     from core.environment import read_environment
-    from core.errors import InputError
+    from penny.cli.connecting import checked
     from penny.lending.borrower import SCOPES
     from penny.lending.proxy import relay
 
-    asked = set(" ".join(scope or SCOPES).replace(",", " ").split())
-    if not asked or asked - SCOPES.keys():
-        raise InputError(f"--scope takes one or more of {', '.join(SCOPES)}.")
-    asyncio.run(relay(read_environment(), name, frozenset(one for one in SCOPES if one in asked)))
+    asyncio.run(relay(read_environment(), name, frozenset(checked(scope) if scope else SCOPES)))

@@ -8,6 +8,7 @@ from core.errors import InputError
 from memory.notes import MAX_A_DAY
 from memory.profile import Profile
 from memory.schema import FactRow
+from memory.schema.notes import NoteRow
 from penny.lending import arguments
 from tests.household import plan, task_of
 from tests.penny.lending.lent import KILN, RAMBLING, STAGING, call, found
@@ -60,8 +61,9 @@ async def test_an_agent_saves_a_note_and_finds_it_beside_what_the_owner_said(mod
         (await call(penny, "penny_search", query="x" * 4001), "limit is 4,000"),
         (await call(penny, "penny_remember", scope="notes:read", **KILN), "notes:write"),
     ]
-    for number in range(MAX_A_DAY):
-        await penny.memory.notes.save("Loop", f"Lantern {number}. " + "It glows. " * 100, [], 1, [])
+    looped = {"origin": "agent", "author": "Loop", "tags": [], "confidence": 1, "time": clock.now()}
+    rows = [NoteRow(text=f"Lantern {number}. " + "It glows. " * 40, **looped) for number in range(MAX_A_DAY)]
+    await penny.memory.database.run(lambda db: db.add_all(rows))
     refusals.append((await call(penny, "penny_remember", "Loop", **KILN), "24 hours"))
     for refusal, cure in refusals:
         assert refusal["isError"] and cure in refusal["content"][0]["text"]
