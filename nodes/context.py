@@ -65,7 +65,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
             state["text"], now=now, conversation=earlier, exclude=seen, private=private, library=False
         )
     notes = await notes_on(services, recalled, now, status.window)
-    voice, voice_problem = Personas(services.settings.penny_home).active()
+    voice, voice_problem = Personas(services.owners_home).active()
     task = fill("answer", sources=notes, about="", text=state["text"], repair="")
     room = await services.model.room(Prompt(voice.prompt, history, task), parameters.answer_max_tokens)
 

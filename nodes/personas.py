@@ -156,7 +156,7 @@ class Personas:
 
 def persona(services: "Services") -> str:
     """The system prompt: the active persona, and then the rules that none can change."""
-    return Personas(services.settings.penny_home).active()[0].prompt
+    return Personas(services.owners_home).active()[0].prompt
 
 
 def _built_in() -> Persona:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import cache
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from tzlocal import get_localzone
@@ -42,6 +43,13 @@ class Services:
     weather: Weather
     files: FileGuard
     mcp: McpClient
+    real_home: Path | None = None
+    """Set where the memory is one to try things out in, and so lies in a folder of its own."""
+
+    @property
+    def owners_home(self) -> Path:
+        """Where the owner's personas, skills and council members are."""
+        return self.real_home or self.settings.penny_home
 
     @property
     def parameters(self) -> Parameters:

@@ -26,7 +26,7 @@ from nodes.services import Services
 from penny.commands import kind_of, parse
 from penny.forgetting import Forgetter, Worker
 from penny.graphs import open_graphs
-from penny.home import SNAPSHOTS
+from penny.home import SNAPSHOTS, Home
 from penny.messaging.line import Line
 from penny.responder import Responder
 from tools.mcp import McpClient
@@ -233,8 +233,11 @@ class Sandbox:
 async def _open_apart(real: Services, folder: Path) -> AsyncIterator[Services]:
     """The profile comes along, because it sets the time zone and is what queries are cleared of."""
     is_new = not await asyncio.to_thread(folder.exists)
+    home = real.settings.penny_home
     elsewhere = {"penny_home": folder, "db_path": None, "chroma_url": None, "log_file": None}
     settings = real.settings.model_copy(update=elsewhere)
+    token = await asyncio.to_thread(Home(home).token)
+    settings.conceal([token or ""])  # The test folder holds none to look for.
     with suppress(OSError):  # Opening the memory gives the reason.
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     parameters = {name: real.parameters.value(name) for name in DECLARED}
@@ -245,4 +248,6 @@ async def _open_apart(real: Services, folder: Path) -> AsyncIterator[Services]:
         async with open_indexes(settings, memory, real.embedder) as indexes:
             recall = Recall(memory, indexes, real.embedder)
             mcp = McpClient(settings, {}, memory.ledger)  # With no server, since one may hold real notes.
-            yield replace(real, settings=settings, memory=memory, indexes=indexes, recall=recall, mcp=mcp)
+            yield replace(
+                real, settings=settings, memory=memory, indexes=indexes, recall=recall, mcp=mcp, real_home=home
+            )

@@ -49,7 +49,7 @@ async def open_rehearsal(environment: Mapping[str, str], clock: Clock, progress:
             await asyncio.to_thread(_copy, live, folder / _DATABASE)
         async with open_services(_moved(environment, folder), clock) as services:
             await services.indexes.catch_up(progress)
-            yield replace(services, files=TrialFiles(settings, folder / "workspace"))
+            yield replace(services, files=TrialFiles(settings, folder / "workspace"), real_home=settings.penny_home)
 
 
 @asynccontextmanager
@@ -71,7 +71,8 @@ async def _open_in(
         # The chat model goes only now, because an embedding server's address and key may be taken from it.
         settings = services.settings.model_copy(update={"llm_api_url": OFF, "llm_vision_model": None})
         async with aclosing(Model(settings, services.memory.ledger, services.memory.runs, clock)) as no_model:
-            yield replace(services, settings=settings, model=no_model, files=TrialFiles(real, folder / "workspace"))
+            files = TrialFiles(real, folder / "workspace")
+            yield replace(services, settings=settings, model=no_model, files=files, real_home=real.penny_home)
 
 
 def _moved(environment: Mapping[str, str], folder: Path) -> dict[str, str]:

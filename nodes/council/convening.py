@@ -39,7 +39,7 @@ async def convene(services: Services, state: CouncilState) -> CouncilState:
     if not isinstance(rounds, int) or not 1 <= rounds <= MAX_COUNCIL_ROUNDS:
         raise InputError(f"A council sits for 1 to {MAX_COUNCIL_ROUNDS} rounds.")
     announce("Convening the council…", "thinking")
-    listed = await asyncio.to_thread(roster, services.settings.penny_home)
+    listed = await asyncio.to_thread(roster, services.owners_home)
     everyone = [*listed.members, CHAIR]
     statuses = dict(zip(everyone, await asyncio.gather(*(_status(services, each) for each in everyone)), strict=True))
     present = {member: status for member, status in statuses.items() if not status.problem}

@@ -41,7 +41,7 @@ async def _run(call: Call) -> str:
 
 
 async def _roles(services: Services, chat: ModelStatus) -> list[str]:
-    council = await asyncio.to_thread(roster, services.settings.penny_home)
+    council = await asyncio.to_thread(roster, services.owners_home)
     doors = {role.title(): services.model.for_role(role) for role in BACKGROUND_ROLES}
     doors |= {each.title: services.model.for_role(each.name, each.model, each.url) for each in council.members}
     statuses = await asyncio.gather(*(door.status() for door in doors.values()))

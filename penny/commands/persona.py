@@ -2,22 +2,26 @@
 
 import asyncio
 
+from core.errors import InputError
 from core.markup import aside, escape, verbatim
 from nodes.personas import Personas
 from penny.commands.call import Call, Command
 
 
-def _answer(personas: Personas, text: str) -> str:
+def _answer(personas: Personas, text: str, is_trial: bool) -> str:
     match text.split(maxsplit=1):
         case [] | ["list"]:
             return _listing(personas)
         case ["show", *named]:
-            shown = personas.get(named[0]) if named else personas.active()[0]
-            return f"**{escape(shown.name)}** calls herself {escape(shown.front.name)}.\n\n{verbatim(shown.voice)}"
+            shown, trouble = (personas.get(named[0]), None) if named else personas.active()
+            called = f"**{escape(shown.name)}** calls herself {escape(shown.front.name)}."
+            return "\n\n".join(filter(None, [called, verbatim(shown.voice), trouble and aside(trouble)]))
         case ["switch", name]:
             text = name
-        case ["create" | "delete", _]:
+        case ["create" | "delete", *_]:
             return f"That is done in a terminal: {escape(f'penny persona {text[:100]}')}"
+    if is_trial:
+        raise InputError("A test uses your real persona, and does not change it. Switch outside test mode.")
     chosen = personas.switch(text)
     return escape(f"Switched to {chosen.name}. From your next message on, I'm {chosen.front.name}.")
 
@@ -31,7 +35,8 @@ def _listing(personas: Personas) -> str:
 
 
 async def _run(call: Call) -> str:
-    return await asyncio.to_thread(_answer, Personas(call.services.settings.penny_home), call.text)
+    services = call.services
+    return await asyncio.to_thread(_answer, Personas(services.owners_home), call.text, services.real_home is not None)
 
 
 PERSONA = Command("persona", "[NAME | show [NAME]]", "List her personas, switch to one, or show one.", _run)

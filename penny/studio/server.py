@@ -37,8 +37,6 @@ class LastingSnapshot:
                 snapshot = open_rehearsal(read_environment(), Clock(), log.info)
                 # The tasks that it starts outlive this run, and must not inherit the run's context.
                 self._services = await asyncio.create_task(self._stack.enter_async_context(snapshot), context=Context())
-                copy = self._services.settings.penny_home
-                (copy / "council").symlink_to(copy.parents[1] / "council")  # The owner's members sit here too.
             return self._services
 
     async def aclose(self) -> None:

@@ -89,6 +89,7 @@ async def test_a_switch_or_an_edit_counts_on_the_next_turn_and_a_loss_is_told(pe
     path.write_text("---\nname: Ada\n")
     reply, system = await greeted()
     assert system == default and "focus.md, line 1" in reply and reply.startswith("Hello.")
+    assert "focus.md, line 1" in await penny.say("/persona show")
     path.unlink()
     reply, system = await greeted()
     assert system == default and "focus.md is gone" in reply

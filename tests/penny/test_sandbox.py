@@ -2,7 +2,11 @@
 
 from memory.forgetting import Needle
 from memory.transfer.exporting import export
+from nodes.council.members import add_member
+from nodes.personas import Personas
+from penny.home import Home
 from tests.penny.test_forgetting import SECRET, holding
+from tests.penny.test_skills import teach
 from tests.standins.github import PERSONAL_TOKEN, GitHub
 
 
@@ -36,6 +40,22 @@ async def test_what_is_said_in_test_mode_stays_there_and_is_gone_after_leaving(w
     assert holding(home) == []
     assert not (await world.say("Thanks!")).startswith("[TEST]")
     await world.stop()
+
+
+async def test_the_owners_files_count_in_test_mode_and_stay_as_they_are(penny, home):
+    personas = Personas(home)
+    personas.create("focus", "Terse.", called="Ada")
+    personas.switch("focus")
+    teach(home, "short", "verb: produce", "Rhyme it.")
+    add_member(home, "diver", "Think of the cold.", None, None)
+    await penny.say("/test on")
+
+    await penny.say("hello")
+    assert "You are Ada" in str(penny.model.chats[-1])
+    assert "**short**" in await penny.say("/skills")
+    assert "Diver" in await penny.say("/council --rounds 1 Should I swim?")
+    assert "does not change it" in await penny.say("/persona default")
+    assert personas.active_name() == "focus"
 
 
 async def test_one_prompt_is_answered_with_sources_and_its_search_is_in_the_real_ledger(penny, home):
@@ -142,8 +162,8 @@ async def test_a_verb_changes_nothing_real_and_acts_only_after_a_yes(world, home
             await world.say(text)
         assert "note.md" in await world.say("/library")
         with world.answering(False) as shown:
-            await world.say("open an issue in acme/kite: It falls")
-        assert len(shown) == 1 and not hub.requests
+            await world.say(f"open an issue in acme/kite: It falls with {(token := Home(home).token())}")
+        assert len(shown) == 1 and token not in shown[0] and not hub.requests
     await world.say("/test")
 
     assert holding(home) == [] and await world.audit() == [] and not (home / "workspace").exists()

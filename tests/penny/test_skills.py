@@ -85,12 +85,16 @@ def test_adding_examples_templates_and_copies(home, tmp_path):
     assert "stayed behind: run.sh" in cli("add", "skills/theirs/")
     assert "theirs: notify; priority 50; presets severity to high" in cli("list")
 
+    (tmp_path / "beside").mkdir()
+    (tmp_path / "beside/skill.md").write_text("---\nverb: recall\n---\nBe brief.")
+    assert "beside: recall" in cli("add", "beside")
+
     teach(tmp_path, "broken", "verb: cook")
     for given, why in {"skills/broken": "line 2", "skills/theirs": "already", "../out": "no name", ".": "no S"}.items():
         with pytest.raises(PennyError, match=why):
             cli("add", given)
     skills, skipped = read_skills(home, VERBS)
-    assert (len(skills), skipped) == (11, [])
+    assert (len(skills), skipped) == (12, [])
     assert {skill.instructions for skill in skills if "my-" in skill.name} == {"Use plain words and short sentences."}
 
 
@@ -177,5 +181,8 @@ async def test_a_private_result_is_not_shown_to_a_model_elsewhere(world, home):
     await world.start(LLM_MODEL="big:cloud")
     cli("add", "weekly-review")
     assert "your model is elsewhere" in await world.say("/journal review")
+    teach(home, "shelf", "verb: ingest", "Say what it is.")
+    (letter := home.parent / "diagnosis.txt").write_text(HEIGHT)
+    assert "your model is elsewhere" in (await world.do("ingest", source=str(letter)))["text"]
     assert not world.model.chats
     await world.stop()

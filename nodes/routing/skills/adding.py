@@ -7,7 +7,7 @@ from core.definitions import read_text, written
 from core.errors import InputError, StorageError
 from core.text import shorten
 from nodes.routing.choosing import DEFAULT_PRIORITY, fields_of
-from nodes.routing.skills.reading import FILE, Verbs, file_in, read_skill
+from nodes.routing.skills.reading import ANY_CASE, FILE, Verbs, file_in, read_skill
 
 EXAMPLES = Path(__file__).with_name("examples")
 MAX_NAME_CHARS = 64
@@ -35,7 +35,7 @@ def source_of(given: str) -> Path | None:
     """The folder to copy from, unless `given` is the name for a new skill."""
     if _NAME.fullmatch(given) and given.lower() != FILE.lower():
         beside = Path(given).absolute()
-        return beside if (beside / FILE).is_file() else EXAMPLES / given if given in examples() else None
+        return beside if any(beside.glob(ANY_CASE)) else EXAMPLES / given if given in examples() else None
     try:
         path = Path(given).expanduser().resolve(strict=True)
     except (OSError, RuntimeError):

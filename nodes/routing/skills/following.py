@@ -28,7 +28,7 @@ _RESULT_CHARS = 6000
 
 
 def offer(services: Services, verb: Verb[Any], verbs: Verbs) -> Offer:
-    skills, skipped = read_skills(services.settings.penny_home, verbs)
+    skills, skipped = read_skills(services.owners_home, verbs)
     calls = [_Call(skill, verb) for skill in skills if skill.verb == verb.name]
     return Offer([call.candidate for call in calls], [each.why for each in skipped if each.verb == verb.name])
 
@@ -79,7 +79,8 @@ class _Call:
         status = await services.model.status()
         if status.problem:
             raise ModelError(status.problem)
-        if outcome.private and not status.local:
+        names_documents = any(source.kind == "library" for source in outcome.answer.sources)
+        if (outcome.private or names_documents) and not status.local:
             raise ModelError(f"This is private, and your model is elsewhere ({status.server}).")
         result = shorten(uncited(outcome.answer.text), _RESULT_CHARS)
         asked = shorten(self._asked, _RESULT_CHARS // 4)

@@ -20,9 +20,9 @@ from nodes.verbs.verb import Verb
 Verbs = Mapping[str, Verb[Any]]
 
 FILE = "SKILL.md"
+ANY_CASE = "[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]"
 MAX_INSTRUCTION_CHARS = 50_000
 
-_ANY_CASE = "[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]"
 _DECLARED_VERB = re.compile(r"^\s*(?:verb|mypensieve_exposes_via)\W+(\w+)", re.MULTILINE)
 _COMMENT = re.compile(r"^<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -85,7 +85,7 @@ def read_skills(home: Path, verbs: Verbs) -> tuple[list[Skill], list[Skipped]]:
 
 
 def file_in(folder: Path) -> Path:
-    if not (path := min(folder.glob(_ANY_CASE), default=None)):
+    if not (path := min(folder.glob(ANY_CASE), default=None)):
         raise SettingsError(f"{folder} holds no {FILE}.")
     return path
 
