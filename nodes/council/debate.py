@@ -13,7 +13,7 @@ from nodes.council.convening import without
 from nodes.council.floor import PASS, put_to, task_of
 from nodes.council.members import RESEARCHER, Member
 from nodes.council.opinions import sparing_opinions
-from nodes.council.state import CHAIR, CouncilState, Speech, Vote
+from nodes.council.state import CHAIR, CouncilState, Speech, Vote, speakers
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.research.writing import tidied
@@ -38,11 +38,10 @@ async def chair(services: Services, state: CouncilState) -> CouncilState:
     if state["stage"] == "conclusion":
         concluded = any(speech.stage == "conclusion" for speech in state["transcript"])
         return {"stage": "vote", "waiting": state["members"] if concluded else []}
-    speakers = [member for member in state["members"] if state["evidence"] or member.name != RESEARCHER]
     remarks = state["remarks"]
-    if speakers and state["round"] < state["rounds"]:
+    if speakers(state) and state["round"] < state["rounds"]:
         if not state["round"] or any(each.is_new for each in state["transcript"] if each.round == state["round"]):
-            return {"round": state["round"] + 1, "waiting": speakers}
+            return {"round": state["round"] + 1, "waiting": speakers(state)}
         remarks = [*remarks, f"The council stopped after round {state['round']}, which brought nothing new."]
     return {"stage": "conclusion", "waiting": [] if CHAIR.title in state["absent"] else [CHAIR], "remarks": remarks}
 

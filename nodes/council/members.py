@@ -20,6 +20,7 @@ RESEARCHER = "researcher"
 BUILT_IN = {RESEARCHER: "Researcher", "critic": "Critic", "devils-advocate": "Devil's Advocate"}
 
 _NAME = re.compile(r"[^\W_](?:[^\W_]|-){0,39}")
+_FILES = "*.[mM][dD]"
 _OTHER_ROLES = ("penny", "chat", "history", "thinking", "model", "vision", "embedding")
 
 
@@ -57,7 +58,7 @@ class Roster:
 
 
 def roster(home: Path) -> Roster:
-    folder = read_folder(home / "council", "*.md", Placement)
+    folder = read_folder(home / "council", _FILES, Placement)
     members = {name: Member(name=name, brief=fill(f"council_{name}")) for name in BUILT_IN}
     files: dict[str, Path] = {}
     problems = list(folder.problems)
@@ -109,7 +110,7 @@ def _filed(typed: str) -> str:
 
 def file_of(home: Path, name: str) -> Path | None:
     """Even a broken one."""
-    return next((path for path in sorted((home / "council").glob("*.md")) if _filed(path.stem) == name), None)
+    return next((path for path in sorted((home / "council").glob(_FILES)) if _filed(path.stem) == name), None)
 
 
 def add_member(home: Path, name: str, brief: str, model: str | None, url: str | None) -> Path:

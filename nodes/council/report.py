@@ -6,7 +6,7 @@ from core.evidence import Page
 from core.markup import aside, escape
 from core.messages import Answer
 from core.text import shorten, terms
-from nodes.council.state import CHAIR, Absence, CouncilState, Dissent, Remark, Verdict
+from nodes.council.state import CHAIR, Absence, CouncilState, Dissent, Remark, Verdict, speakers
 from nodes.research.allotting import why_nothing
 from nodes.research.report import Bibliography
 from nodes.selection.packing import in_reading_order
@@ -30,7 +30,7 @@ async def report(services: Services, state: CouncilState) -> CouncilState:
     if pages and not cited.sources:
         blocks += ["### What the sources say", *_quotes(state, pages, cited)]
     sources = list(cited.sources.values())
-    remarks = [*_absences(state), *_gaps(state), *state["remarks"]]
+    remarks = [*_absences(state), *_silences(state), *_gaps(state), *state["remarks"]]
     if snippets := [str(source.n) for source in sources if source.kind == "snippet"]:
         remarks.append(f"I saw only the search snippet of source {' and '.join(snippets)}.")
     reply = Answer(text="\n\n".join([*blocks, *map(aside, dict.fromkeys(remarks))]), sources=sources)
@@ -106,6 +106,12 @@ def _absences(state: CouncilState) -> Iterator[str]:
     """Members who share a model share its failure."""
     for problem in dict.fromkeys(state["absent"].values()):
         yield f"{', '.join(who for who, why in state['absent'].items() if why == problem)} dropped out. {problem}"
+
+
+def _silences(state: CouncilState) -> Iterator[str]:
+    heard = {speech.member for speech in state["transcript"] if speech.stage == "debate"}
+    if silent := [member.title for member in speakers(state) if member not in heard]:
+        yield f"{', '.join(silent)} said nothing in the debate."
 
 
 def _gaps(state: CouncilState) -> Iterator[str]:

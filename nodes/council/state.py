@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from core.messages import Answer, Source
-from nodes.council.members import Member
+from nodes.council.members import RESEARCHER, Member
 from nodes.state import Lookup, Passage, ResearchState, Value
 
 Vote = Literal["agree", "partly", "disagree"]
@@ -80,6 +80,11 @@ class CouncilState(CouncilInput, ResearchState, total=False):
     remarks: list[str]
     reply: Answer
     rests_on: list[int]
+
+
+def speakers(state: CouncilState) -> list[Member]:
+    """Without sources, the Researcher has nothing to report."""
+    return [member for member in state["members"] if state["evidence"] or member.name != RESEARCHER]
 
 
 STORED_TYPES = (Answer, Lookup, Member, Passage, Source, Speech)

@@ -121,6 +121,5 @@ def _asked(question: str) -> str:
 
 def _home() -> Path:
     from core.environment import read_environment
-    from core.settings import Settings
 
-    return Settings.load(read_environment()).penny_home
+    return Path(read_environment()["PENNY_HOME"])

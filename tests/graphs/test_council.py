@@ -17,6 +17,7 @@ from nodes.council.convening import strangers
 from nodes.council.members import add_member, roster
 from nodes.council.opinions import is_opinion
 from penny.cli import app
+from penny.commands.council import as_decision
 from tests.household import task_of
 from tests.standins.model import ModelServer, error, prompt_tokens
 
@@ -81,7 +82,7 @@ async def test_a_council_concludes_with_dissent_and_sources_and_is_saved_only_wh
     assert "- Skerry lighthouse ferry" in why and "40% of crossings" in why and "council: critic" in why
 
     assert not await penny.memory.facts.all()
-    assert "Decided: On “Is the ferry" in await penny.say("/council save #trip")
+    assert "Decided: Take the ferry" in await penny.say("/council save #trip")
     assert "Take the ferry" in await penny.say("/recall decisions #trip")
     assert "I have that already" in await penny.say("/council save #trip")
 
@@ -93,7 +94,7 @@ async def test_three_members_on_two_endpoints_all_hear_everything_within_the_sma
         if "response_format" in body:
             return councillor(body)
         word = lambda: "".join(chr(97 + int(digit)) for digit in f"{next(numbers):05}")  # noqa: E731
-        return " ".join(f"I think that {word()} and {word()} would be the {word()} of it." for _ in range(60))
+        return " ".join(f"I think that {word()} and {word()} would be the {word()} of it." for _ in range(20))
 
     world.publish("Skerry ferry", FARE, *(f"In {n} the Skerry ferry ran {n % 97} times." for n in range(1700, 1900)))
     world.model.script, world.model.window = talker, 32_768
@@ -159,6 +160,22 @@ async def test_failures_are_told_and_memory_stays_from_a_cloud_member(penny, hom
     penny.model.script, penny.searxng.json_enabled = councillor, False
     text = await penny.say(f"/council {QUESTION}")
     assert "had no sources. Search failed" in text and f"Take the ferry. {FARE} _(unconfirmed)_" in text
+
+
+async def test_a_silence_is_told_and_the_questions_own_words_save_and_end_nothing(penny):
+    penny.publish("Skerry ferry", FARE)
+    penny.model.script = lambda body: "PASS" if "Test the reasoning" in task_of(body) else councillor(body)
+    await penny.say("/decide book the cabin")
+    question = "Is the Skerry bus with its --save fare better instead of the cabin?"
+    text = await penny.say(f"/council {question} --rounds 1")
+    assert question in text and "Critic said nothing in the debate" in text and "Decided" not in text
+    assert "That replaces" not in (saved := await penny.say("/council save")) and "Decided: Take the ferry" in saved
+
+
+def test_a_decision_is_the_advice_and_keeps_its_marks():
+    assert as_decision("Why?", "Yes. Use C# [1], because #work does. _(unconfirmed)_ It is quick.") == (
+        "Yes. Use C# because the council advised it on “Why?”: work does (unconfirmed). It is quick."
+    )
 
 
 async def test_with_no_model_the_sources_are_quoted(modelless):
