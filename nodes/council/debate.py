@@ -1,5 +1,6 @@
 """The rounds, Penny's conclusion, and the vote on it. One speaker a step, so that a stop costs one speech at most."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 
@@ -106,7 +107,8 @@ async def verify(services: Services, state: CouncilState) -> CouncilState:
     if not checked or not terms(checked.answer.text):
         return {"waiting": waiting}
     if member.name != RESEARCHER or state["stage"] == "vote":
-        checked = sparing_opinions(checked, text, said, "\n".join(passage.text for passage in state["evidence"]))
+        evidence = "\n".join(passage.text for passage in state["evidence"])
+        checked = await asyncio.to_thread(sparing_opinions, checked, text, said, evidence)
     speech = Speech(
         member=member,
         stage=state["stage"],

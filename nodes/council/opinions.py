@@ -31,29 +31,40 @@ _COUNCIL = "The Researcher, the Critic, the Devil's Advocate, the Council and Pe
 _HANDFUL = 12
 
 
+class Grounds:
+    """What a view may draw on, read once for a whole speech. `said` is what the owner has told."""
+
+    def __init__(self, said: str, evidence: str) -> None:
+        self.said = said
+        self.known, self.read = Source(f"{said}\n{evidence}\n{_COUNCIL}"), Source(evidence)
+        self.published = figures(evidence, self.read.language)
+
+
 def sparing_opinions(checked: Checked, draft: str, said: str, evidence: str) -> Checked:
-    """Takes the mark off each sentence that failed only for being a view. `said` is what the owner has told."""
+    """Takes the mark off each sentence that failed only for being a view."""
+    if not checked.failures:
+        return checked
+    grounds = Grounds(said, evidence)
     cited = {piece.text for piece in pieces(draft) if piece.cited}
     text, failures = checked.answer.text, []
     for sentence, problem in checked.failures:
-        if is_opinion(plain(sentence), said, evidence, cited=sentence in cited):
+        if is_opinion(plain(sentence), grounds, cited=sentence in cited):
             text = text.replace(sentence + UNCONFIRMED, sentence)
         else:
             failures.append((sentence, problem))
     return checked.but(answer=checked.answer.reworded(text), failures=failures)
 
 
-def is_opinion(sentence: str, said: str, evidence: str, *, cited: bool = False) -> bool:
+def is_opinion(sentence: str, grounds: Grounds, *, cited: bool = False) -> bool:
     """A view may use the figures and names that were given, but bring none of its own, nor a false reason."""
     if cited and not _JUDGES.search(sentence):
         return False
-    tongue = language(sentence, language(said))
-    known, read = Source(f"{said}\n{evidence}\n{_COUNCIL}"), Source(evidence)
-    owners, published = figures(said, tongue), figures(evidence, read.language)
+    tongue = language(sentence, language(grounds.said))
+    known, read, owners = grounds.known, grounds.read, figures(grounds.said, tongue)
     for clause in _JOINT.split(sentence):
         claim, judges = Claim(clause, tongue), bool(_JUDGES.search(clause))
         stated = [each for each in claim.stated if not (_among(each, owners) or (judges and _is_handful(each)))]
-        if quotation_problem(claim, known) or not all(_among(each, published) for each in stated):
+        if quotation_problem(claim, known) or not all(_among(each, grounds.published) for each in stated):
             return False
         if any(not any(map(known.forms, words(" ".join(name)))) for name in names(claim, known)):
             return False

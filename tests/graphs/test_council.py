@@ -15,7 +15,7 @@ from core.models.choice import ModelStatus
 from nodes.council.allowance import clipped, share_out
 from nodes.council.convening import strangers
 from nodes.council.members import add_member, roster
-from nodes.council.opinions import is_opinion
+from nodes.council.opinions import Grounds, is_opinion
 from penny.cli import app
 from penny.commands.council import as_decision
 from tests.household import task_of
@@ -232,7 +232,8 @@ async def test_a_stop_resumes_at_the_speaker_in_hand_and_a_cancel_ends_the_sitti
     ],
 )
 def test_a_view_is_spared_and_an_invented_fact_is_not(sentence, expected):
-    assert is_opinion(sentence, "I have a budget of £50.", f"{FARE}\nDogs are not allowed on the ferry.") == expected
+    grounds = Grounds("I have a budget of £50.", f"{FARE}\nDogs are not allowed on the ferry.")
+    assert is_opinion(sentence, grounds) == expected
 
 
 @given(st.text(), st.integers(70, 220))
