@@ -1,0 +1,1 @@
+"""Keeping her running: setting up, checking, backing up and mending."""
