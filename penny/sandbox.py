@@ -26,7 +26,7 @@ from nodes.services import Services
 from penny.commands import kind_of, parse
 from penny.forgetting import Forgetter, Worker
 from penny.graphs import open_graphs
-from penny.home import SNAPSHOTS, Home
+from penny.home import SNAPSHOTS
 from penny.messaging.line import Line
 from penny.responder import Responder
 from tools.mcp import McpClient
@@ -236,8 +236,6 @@ async def _open_apart(real: Services, folder: Path) -> AsyncIterator[Services]:
     home = real.settings.penny_home
     elsewhere = {"penny_home": folder, "db_path": None, "chroma_url": None, "log_file": None}
     settings = real.settings.model_copy(update=elsewhere)
-    token = await asyncio.to_thread(Home(home).token)
-    settings.conceal([token or ""])  # The test folder holds none to look for.
     with suppress(OSError):  # Opening the memory gives the reason.
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     parameters = {name: real.parameters.value(name) for name in DECLARED}

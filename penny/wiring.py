@@ -23,6 +23,7 @@ from penny.chores import Chores
 from penny.companion import Penny
 from penny.forgetting import Forgetter
 from penny.graphs import open_graphs
+from penny.home import Home
 from penny.messaging.line import Line
 from penny.responder import Responder
 from penny.sandbox import Sandbox, SplitLog
@@ -42,6 +43,7 @@ from tools.web import Web
 @asynccontextmanager
 async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
     settings = Settings.load(environment)
+    settings.conceal([Home(settings.penny_home).token() or ""])
     async with AsyncExitStack() as stack:
         memory = await stack.enter_async_context(open_memory(settings, environment, clock))
         web = Web(settings, memory.ledger)

@@ -159,9 +159,10 @@ async def test_keys_and_words_reach_neither_log_nor_prompt(penny, home):
 
     await penny.say("How do sea otters sleep?")
     await penny.say("Rewrite this: my key is sk-0123456789-secret")
+    await penny.say(f"Rewrite this: your token is {(token := (home / 'token').read_text())}")
     await penny.stop()
 
     log = (home / "logs" / "penny.log").read_text()
     assert "quoted" in log and "otters" not in log.lower()
-    assert "0123456789" not in str(penny.model.chats)
+    assert "0123456789" not in str(penny.model.chats) and token not in str(penny.model.chats)
     assert not [file for file in home.rglob("*") if file.is_file() and b"0123456789" in file.read_bytes()]

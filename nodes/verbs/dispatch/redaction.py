@@ -1,11 +1,9 @@
 """Takes keys out of text that is published, or that another program printed."""
 
 import re
-from contextlib import suppress
 
 from core.settings import Settings
 
-_SHORTEST_TOKEN = 8
 _KEYS = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,30}KEY-----|\Z)"
     r"|(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|hf_|fmu1-|eyJ)[\w.-]{19,}[\w-]"
@@ -16,8 +14,5 @@ _LOGIN = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s@]{1,1000}@")
 
 
 def without_secrets(settings: Settings, text: str) -> str:
-    """Her own keys and her API's token, and what has the form of a well-known key."""
-    with suppress(OSError, ValueError):
-        if len(token := (settings.penny_home / "token").read_text().strip()) >= _SHORTEST_TOKEN:
-            text = text.replace(token, "[secret]")
+    """Her own keys, and what has the form of a well-known key."""
     return _KEYS.sub("[secret]", _LOGIN.sub("", settings.redact(text)))
