@@ -28,6 +28,7 @@ def quiet_environment(home):
         "OSV_API_URL": "none",
         "DEPS_DEV_API_URL": "none",
         "EMBEDDING_ONNX_MODEL": "none",
+        "BACKUP_TIME": "none",
         "TZ": "UTC",
         "BACKGROUND_ON_BATTERY": "true",
         "BACKGROUND_MAX_CPU_PERCENT": "100",

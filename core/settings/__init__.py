@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr, ValidationError, model_validator
 
 from core.errors import SettingsError
+from core.settings.backups import BackupSettings
 from core.settings.channels import ChannelSettings
 from core.settings.dispatch import DispatchSettings
 from core.settings.mail import MailSettings
@@ -34,7 +35,9 @@ __all__ = ["OFF", "Settings", "explain"]
 _SHORTEST_SECRET = 8
 
 
-class Settings(WatchSettings, MakingSettings, DispatchSettings, MailSettings, ChannelSettings, RoleSettings):
+class Settings(
+    BackupSettings, WatchSettings, MakingSettings, DispatchSettings, MailSettings, ChannelSettings, RoleSettings
+):
     penny_home: File
     """Data folder. Default: `penny` in the platform's user data folder."""
     db_path: File | None = None
