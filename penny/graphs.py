@@ -24,5 +24,8 @@ async def open_graphs(services: Services) -> AsyncIterator[tuple[dict[str, Runne
     stored_types = [kind for graph in GRAPHS.values() for kind in graph.STORED_TYPES]
     async with open_checkpoints(services.settings.penny_home / "checkpoints.db", stored_types) as checkpoints:
         await checkpoints.keep_only(await services.memory.runs.unfinished())
-        compiled = {name: graph.build(services).compile(checkpoints) for name, graph in GRAPHS.items()}
-        yield {name: Runner(graph, services.memory.runs) for name, graph in compiled.items()}, checkpoints
+
+        def runner(name: str) -> Runner:
+            return Runner(lambda: GRAPHS[name].build(services).compile(checkpoints), services.memory.runs)
+
+        yield {name: runner(name) for name in GRAPHS}, checkpoints

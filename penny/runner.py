@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -18,10 +19,15 @@ log = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, graph: CompiledStateGraph[Any, None, Any, Any], runs: Runs) -> None:
+    def __init__(self, make: Callable[[], CompiledStateGraph[Any, None, Any, Any]], runs: Runs) -> None:
         """`runs` is where the steps are noted."""
-        self._graph = graph
+        self._make = make
         self._runs = runs
+
+    @cached_property
+    def _graph(self) -> CompiledStateGraph[Any, None, Any, Any]:
+        """Made when first needed, since a brief command runs one graph at most."""
+        return self._make()
 
     async def run(self, run_id: str, given: Any, emit: Callable[[Event], None]) -> dict[str, Any]:
         """The final state."""

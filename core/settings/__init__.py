@@ -148,13 +148,17 @@ class Settings(
             )
             raise SettingsError(f"Bad setting. {problems}. Mend it in the environment or in .env.") from None
 
+    def __hash__(self) -> int:
+        """Some values are mappings, which have none."""
+        return hash(self.penny_home)
+
     def conceal(self, secrets: Iterable[str]) -> None:
         """For keys that are no setting, since a file of the owner's names their variable."""
         self._concealed = tuple(dict.fromkeys((*self._concealed, *map(SecretStr, secrets))))
 
     def redact(self, text: str) -> str:
         """`text` without any configured key, and without passwords in addresses."""
-        for value in (*(value for _, value in self), *self._concealed, *self.llm_member_api_key.values()):
+        for value in (*vars(self).values(), *self._concealed, *self.llm_member_api_key.values()):
             secret = value.get_secret_value() if isinstance(value, SecretStr) else ""
             if len(secret) >= _SHORTEST_SECRET and secret != NO_KEY:
                 text = text.replace(secret, "[secret]")

@@ -111,12 +111,12 @@ async def test_a_resumed_run_lists_the_steps_of_both_tries(penny, killed):
     run_id = await runs.open("history")
     # A kill leaves the checkpoints, and nothing in the run log.
     bare = partial(graph.ainvoke, {"count": 1}, {"configurable": {"thread_id": run_id}}, durability="sync")
-    first_try = asyncio.create_task(bare() if killed else Runner(graph, runs).run(run_id, {"count": 1}, print))
+    first_try = asyncio.create_task(bare() if killed else Runner(lambda: graph, runs).run(run_id, {"count": 1}, print))
     await reached.wait()
     await asyncio.sleep(0.01)
     first_try.cancel()
     await asyncio.wait([first_try])
-    await Runner(graph, runs).run(run_id, None, print)
+    await Runner(lambda: graph, runs).run(run_id, None, print)
 
     noted = [
         (s["name"], s["seconds"] is not None, s["finished"]) for s in (await get(penny, f"/runs/{run_id}"))["steps"]

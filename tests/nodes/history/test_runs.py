@@ -66,7 +66,7 @@ async def test_a_killed_run_resumes_and_its_checkpoints_hold_no_words(past, tmp_
     await past.said("I love honey", feels={"honey": "like"})
     await bees(past)
     async with open_checkpoints(tmp_path / "saved.db", history.STORED_TYPES) as checkpoints:
-        runner = Runner(history.build(past.services).compile(checkpoints), past.memory.runs)
+        runner = Runner(lambda: history.build(past.services).compile(checkpoints), past.memory.runs)
         task, go_on = await paused(past, "Notes", runner.run("one", {}, lambda event: None))
         task.cancel()
         await asyncio.wait([task])
