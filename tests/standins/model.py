@@ -53,6 +53,7 @@ class ModelServer(StandIn):
         self.models = [self._full_name(name) for name in models]
         self.loaded = {self._full_name(name) for name in loaded}
         self.script = script or (lambda body: "Hello.")
+        self.dimensions = DIMENSIONS
         self.chats = []
         self.truncated = []
         """The requests that Ollama would have cut without a word."""
@@ -184,8 +185,8 @@ class ModelServer(StandIn):
             return error(400, "invalid input type")
         data = []
         for index, text in enumerate(texts):
-            vector = [0.01] * DIMENSIONS
+            vector = [0.01] * self.dimensions
             for word in re.findall(r"\w+", text.lower()):
-                vector[zlib.crc32(word.encode()) % DIMENSIONS] += 1
+                vector[zlib.crc32(word.encode()) % self.dimensions] += 1
             data.append({"object": "embedding", "index": index, "embedding": vector})
         return Response.json({"object": "list", "data": data, "model": body["model"]})
