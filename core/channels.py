@@ -124,6 +124,9 @@ class Channel(Protocol):
     def owners(self) -> Collection[str]:
         """Known by the time that anything is received."""
 
+    async def check(self) -> str | None:
+        """Tries the credentials, and neither sends nor takes a message. Gives what she would have to do without."""
+
     async def listen(self, desk: Desk) -> None:
         """Connects, says so, and receives until the connection fails. It is then called again."""
 

@@ -42,12 +42,19 @@ class Discord:
         self._connected: discord.Client | None = None
         self._shown: dict[Ref, set[str]] = {}
 
+    async def check(self) -> str | None:
+        async with new_client(self._settings) as client, explained():
+            await self._log_in(client)
+            if not self._server_chat:
+                return None
+            access = await access_to(client, self._server_chat)
+            access.require()
+            return access.shortfall
+
     async def listen(self, desk: Desk) -> None:
-        assert self._settings.discord_bot_token
         async with new_client(self._settings) as client:
             async with explained():
-                await client.login(self._settings.discord_bot_token.get_secret_value().removeprefix("Bot "))
-                self.owners = self._settings.discord_owner_id or (application_owner(client),)
+                await self._log_in(client)
                 her_ids = await self._enter(client)
                 self._direct_chats = await direct_chats(client, self.owners)
                 url = await gateway_url(client, self._settings)
@@ -121,6 +128,11 @@ class Discord:
 
     def _chat(self, address: str) -> discord.PartialMessageable:
         return self._client.get_partial_messageable(int(address))
+
+    async def _log_in(self, client: discord.Client) -> None:
+        assert self._settings.discord_bot_token
+        await client.login(self._settings.discord_bot_token.get_secret_value().removeprefix("Bot "))
+        self.owners = self._settings.discord_owner_id or (application_owner(client),)
 
     async def _enter(self, client: discord.Client) -> set[int]:
         """Checks the server channel, and gives the ids by which she can be mentioned."""

@@ -40,6 +40,11 @@ class Signal:
     def owners(self) -> Collection[str]:
         return self._notes.owners
 
+    async def check(self) -> str | None:
+        await self._bridge.pushes()
+        await self._bridge.check_account()
+        return None
+
     async def listen(self, desk: Desk) -> None:
         await self._notes.load(desk)
         pushed = await self._bridge.pushes()

@@ -41,6 +41,11 @@ class Telegram:
         self._bot = self._api.bot
         self._writer = Writer(self._bot)
 
+    async def check(self) -> str | None:
+        with self._api.explained():
+            await self._bot.get_me()
+        return None
+
     async def listen(self, desk: Desk) -> None:
         with self._api.explained():
             await Listener(self._bot, desk, self.owners, self._allow_groups).run()

@@ -70,6 +70,10 @@ class Model:
     async def status(self) -> ModelStatus:
         return await self._choice.status()
 
+    async def measured(self) -> Endpoint:
+        """Where the model is, with the window that it has now."""
+        return await self._choice.measured()
+
     async def warm_up(self) -> None:
         """Do the slow imports now, if there is a model to need them."""
         if (await self.status()).name:

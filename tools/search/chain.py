@@ -50,7 +50,7 @@ class Search:
         scraper: Scraper | None = None,
     ) -> None:
         """`scraper` takes the place of the ddgs library, which cannot be pointed at another address."""
-        self._backends = [BACKENDS[name](settings, web, ledger) for name in _chosen(settings)]
+        self._backends = backends_for(settings, web, ledger)
         for backend in self._backends:
             if scraper and isinstance(backend, Ddgs):
                 backend.scraper = scraper
@@ -88,6 +88,10 @@ class Search:
             raise SearchError(f"Search failed: {' '.join(outages)}")
         surest = min(empty, key=lambda backend: backend.hides_blocks)
         return Found([], surest.name, maybe_blocked=surest.hides_blocks)
+
+
+def backends_for(settings: Settings, web: Web, ledger: Ledger) -> list[Backend]:
+    return [BACKENDS[name](settings, web, ledger) for name in _chosen(settings)]
 
 
 def _chosen(settings: Settings) -> list[str]:
