@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 NODE := node_modules/.installed
+COMPOSE ?= docker compose
 
 .PHONY: run install test test-slow test-firefox screenshots check check-pages fix typecheck bench docs notebooks studio
+.PHONY: pytest up prod kill build browser-build signal-avatar migrate-test migrate-validate
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -15,6 +17,8 @@ test: $(READY) ## Run the tests
 
 test-slow: $(READY) ## Run the tests that start real models and other programs
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal --ignore tests/firefox -m slow $(ARGS)
+
+pytest: test test-slow ## Run both
 
 test-firefox: $(READY) $(NODE) ## Drive the add-on and the web app in a real Firefox
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 tests/firefox $(ARGS)
@@ -50,6 +54,31 @@ studio: $(READY) ## Serve the graphs to LangGraph Studio, on a snapshot
 
 docs: $(READY) ## Write the reference tables from the code
 	$(BIN)/python -m tests.reference
+
+up: ## Build and run the containers, in the foreground
+	$(COMPOSE) up --build
+
+prod: ## The same in the background, without compose.override.yaml
+	$(COMPOSE) --file compose.yaml up --build --detach --wait
+
+kill: ## Remove the containers and her image. The data stays
+	$(COMPOSE) --profile '*' down --rmi local --remove-orphans
+
+build: ## Build her image
+	$(COMPOSE) build penny
+
+browser-build: $(READY) ## Write the add-on to dist/penny.xpi
+	@mkdir -p dist
+	$(BIN)/penny extension --output dist/penny.xpi
+
+signal-avatar: $(READY) ## Set her picture on Signal; AVATAR=file picks one
+	$(BIN)/penny signal avatar $(if $(AVATAR),"$(AVATAR)")
+
+migrate-test: $(READY) ## Migrate a copy of your database, and check it
+	@$(BIN)/python -m deploy.migrations rehearse
+
+migrate-validate: $(READY) ## One head, no number used twice, and a schema that equals the models
+	@$(BIN)/python -m deploy.migrations validate
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Penny needs Python 3.11 or newer: make PYTHON=python3.12")'

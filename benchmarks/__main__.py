@@ -11,6 +11,7 @@ NAMES = (
     "selection",
     "answers",
     "crashes",
+    "stopping",
     "delivery",
     "recall",
     "recall_speed",
@@ -20,6 +21,7 @@ NAMES = (
     "verbs",
     "council",
     "app_speed",
+    "installing",
 )
 
 

@@ -1,0 +1,1 @@
+"""What the containers and the Makefile need. None of it is in the wheel."""

@@ -1,0 +1,124 @@
+"""What can be known of the containers without an engine, and the checks of the migrations."""
+
+import asyncio
+import re
+import shutil
+import sqlite3
+import sys
+import tomllib
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import yaml
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import create_engine
+
+from core.errors import InputError, StorageError
+from core.models.endpoint import is_loopback
+from core.settings import Settings
+from deploy import migrations
+
+ROOT = Path(__file__).parents[1]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def services():
+    """As they are with no .env."""
+    return yaml.safe_load(re.sub(r"\$\{\w+:-([^}]*)\}", r"\1", read("compose.yaml")))["services"]
+
+
+def test_every_service_is_pinned_checked_and_on_loopback(services):
+    assert [name for name, service in services.items() if "profiles" not in service] == ["penny", "searxng"]
+    ports = [port for service in services.values() for port in service.get("ports", ())]
+    assert all(port.startswith("127.0.0.1:") for port in ports)
+    assert len({port.split(":")[1] for port in ports}) == len(ports)
+    for service in services.values():
+        assert not {"network_mode", "privileged"} & set(service)
+        assert "build" in service or (re.search(r":v?\d", service["image"]) and service["healthcheck"]["test"])
+    assert f"chromadb=={services['chroma']['image'].partition(':')[2]}\n" in read("constraints.txt")
+
+
+def test_her_settings_lead_to_the_services_and_their_models_count_as_local(services):
+    penny = services["penny"]
+    given = {name: str(value) for name, value in penny["environment"].items() if value}
+    settings = Settings.load(given)
+
+    assert penny["ports"] == [f"127.0.0.1:{settings.browser_port}:{settings.browser_port}"]
+    for url in map(urlsplit, (settings.searxng_url, settings.signal_api_url)):
+        assert services[url.hostname]["ports"][0].endswith(f":{url.port}")
+    for url in settings.llm_discovery_urls:
+        assert is_loopback(url) and f"{urlsplit(url).hostname}:host-gateway" in penny["extra_hosts"]
+    for name in ("ollama", "vllm", "chroma"):
+        [alias], [port] = services[name]["networks"]["default"]["aliases"], services[name]["ports"]
+        url = f"http://{alias}:{port.rpartition(':')[2]}"
+        assert is_loopback(url) and url in read("docs/deploy.md")
+
+
+def test_searxng_gives_json_without_a_limit_and_no_secret_is_committed():
+    settings = yaml.safe_load(read("deploy/searxng.yml"))
+
+    assert "json" in settings["search"]["formats"]
+    assert settings["server"]["limiter"] is False and "secret_key" not in settings["server"]
+
+
+def test_the_image_and_the_source_archive_get_every_package_and_no_more():
+    targets = tomllib.loads(read("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]
+    rules = [line for line in read(".dockerignore").splitlines() if not line.startswith("#")]
+    let_in = [rule[1:] for rule in rules if rule.startswith("!")]
+
+    assert rules[0] == "*" and re.search(r"^USER [1-9]", read("Dockerfile"), re.MULTILINE)
+    for listed in (let_in, targets["sdist"]["only-include"]):
+        assert [name for name in listed if not (ROOT / name).is_file()] == targets["wheel"]["packages"]
+
+
+async def test_the_health_check_passes_only_while_she_answers(modelless, home):
+    async def is_healthy():
+        check = await asyncio.create_subprocess_exec(sys.executable, "-I", "-S", ROOT / "deploy/health.py")
+        return await check.wait() == 0
+
+    assert await is_healthy()
+    address = (home / "address").read_text()
+    await modelless.stop()
+    assert not await is_healthy()
+    (home / "address").write_text(address)  # As a kill leaves it.
+    assert not await is_healthy()
+
+
+@pytest.mark.parametrize(("revision", "told"), [("0002", "more than once"), ("9999", "2 heads")])
+def test_migrations_from_two_branches_are_caught(tmp_path, revision, told):
+    folder = shutil.copytree(migrations.MIGRATIONS, tmp_path / "migrations")
+    (folder / "versions/theirs.py").write_text(f"revision = {revision!r}\ndown_revision = '0001'\n")
+
+    [fault] = migrations.history_faults(folder)
+
+    assert told in fault
+
+
+def test_a_rehearsal_migrates_a_copy_and_tells_what_is_wrong_with_it(tmp_path):
+    engine = create_engine(f"sqlite:///{(real := tmp_path / 'old #1.db')}")
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "memory:migrations")
+        command.upgrade(config, "0001")
+    engine.dispose()
+    untouched = real.read_bytes()
+
+    assert migrations.check(real) == [] and real.read_bytes() == untouched
+
+    with closing(sqlite3.connect(real)) as database:
+        database.executescript("CREATE TABLE stray (message REFERENCES messages (id)); INSERT INTO stray VALUES (7)")
+    faults = "\n".join(migrations.check(real))
+    assert "stray refers to rows that messages lacks" in faults and "schema differs" in faults
+
+    real.write_text("My notes. " * 100)
+    with pytest.raises(StorageError, match="not a database"):
+        migrations.check(real)
+    with pytest.raises(InputError, match="no database"):
+        migrations.check(tmp_path / "absent.db")
