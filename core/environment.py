@@ -19,36 +19,51 @@ MAX_ENV_BYTES = 1_000_000
 
 def read_environment() -> dict[str, str]:
     """Every setting by name. The process's own win, then `./.env`, then the `.env` in `PENNY_HOME`."""
-    nearest = _read_file(Path(".env")) | _without_blanks(os.environ)
-    named = nearest.get("PENNY_HOME")
-    home = Path(named).expanduser().absolute() if named else user_data_path("penny", appauthor=False)
+    nearest = _read_file(Path(".env")) | without_blanks(os.environ)
+    home = home_named_in(nearest)
     return _read_file(home / ".env") | nearest | {"PENNY_HOME": str(home)}
 
 
-def _without_blanks(values: Mapping[str, str]) -> dict[str, str]:
+def home_named_in(values: Mapping[str, str]) -> Path:
+    named = values.get("PENNY_HOME")
+    return Path(named).expanduser().absolute() if named else user_data_path("penny", appauthor=False)
+
+
+def without_blanks(values: Mapping[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in values.items() if value.strip()}
 
 
-def _read_file(path: Path) -> dict[str, str]:
+def text_of(path: Path) -> str:
+    """What a `.env` file holds, with plain line ends. Empty if there is none."""
     try:
         if not path.is_file():
-            return {}
+            return ""
         if path.stat().st_size > MAX_ENV_BYTES:
             raise SettingsError(f"{path} is over {MAX_ENV_BYTES:,} bytes. It should hold only NAME=value lines.")
         raw = path.read_bytes()
-        text = raw.decode(encoding_of(raw))
+        return io.StringIO(raw.decode(encoding_of(raw)), newline=None).read()
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}. Check its owner and permissions.") from error
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not a text file. Save it as UTF-8.") from error
 
-    values = {}
-    for binding in parse_stream(io.StringIO(text, newline=None)):
+
+def parse(text: str, source: Path | str) -> tuple[dict[str, str], list[str]]:
+    """The values, and a complaint for each line that cannot be read."""
+    values, complaints = {}, []
+    for binding in parse_stream(io.StringIO(text)):
         if binding.error:
             # The line itself is not shown, since it may hold a key.
             written = binding.original.string
             line = binding.original.line + written[: -len(written.lstrip())].count("\n")
-            raise SettingsError(f"{path}, line {line}, cannot be read. Write it as NAME=value, and close any quotes.")
+            complaints.append(f"{source}, line {line}, cannot be read. Write it as NAME=value, and close any quotes.")
         if binding.key and binding.value:
             values[binding.key.upper()] = binding.value
-    return _without_blanks(values)
+    return without_blanks(values), complaints
+
+
+def _read_file(path: Path) -> dict[str, str]:
+    values, complaints = parse(text_of(path), path)
+    if complaints:
+        raise SettingsError(complaints[0])
+    return values

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -21,6 +21,7 @@ from sqlalchemy.orm import Session
 
 from core.clock import Clock
 from core.errors import StorageError
+from core.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,8 +29,8 @@ S = TypeVar("S", bound="Store")
 
 _CURES = {
     "SQLITE_FULL": "Free some disk space.",
-    "SQLITE_NOTADB": "Restore it from a copy, or move it away to start afresh.",
-    "SQLITE_CORRUPT": "Restore it from a copy, or move it away to start afresh.",
+    "SQLITE_NOTADB": "Bring it back with `penny restore`, or move it away to start afresh.",
+    "SQLITE_CORRUPT": "Bring it back with `penny restore`, or move it away to start afresh.",
     "SQLITE_BUSY": "Close the other program that is using it.",
 }
 
@@ -37,6 +38,63 @@ _CURES = {
 def storage_error(path: Path, cause: BaseException | None) -> StorageError:
     cure = _CURES.get(getattr(cause, "sqlite_errorname", ""), "Check the disk's free space and the file's permissions.")
     return StorageError(f"Cannot use the database {path}: {cause}. {cure}")
+
+
+class NewerError(StorageError):
+    """The data is of a release that came after this one."""
+
+
+def database_path(settings: Settings) -> Path:
+    return settings.db_path or settings.penny_home / "penny.db"
+
+
+@cache
+def revisions() -> tuple[str, ...]:
+    """The schema versions that this release knows, newest first."""
+    return tuple(script.revision for script in ScriptDirectory.from_config(_alembic()).walk_revisions())
+
+
+@contextmanager
+def reading(path: Path, *, at_rest: bool = False) -> Iterator[sqlite3.Connection]:
+    """Even a reader leaves side files behind. `at_rest` makes none, and suits a glance or a file that nobody writes."""
+    has_log = any(Path(f"{path.resolve()}{end}").exists() for end in ("-wal", "-journal"))
+    address = f"{path.absolute().as_uri()}?mode=ro{'&immutable=1' * (at_rest and not has_log)}"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise storage_error(path, error) from error
+
+
+def copy_database(live: Path, to: Path) -> None:
+    """In one step, and so in one read transaction: a copy made in several starts over whenever she writes."""
+    with reading(live) as source, closing(sqlite3.connect(to)) as copy:
+        source.backup(copy)
+
+
+def schema_of(path: Path) -> str | None:
+    """Its version, if it has one. Refuses one from a newer release, and changes no byte of it."""
+    with reading(path, at_rest=True) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+            return None
+        return _known(path, connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+
+
+def awaits_migration(path: Path) -> bool:
+    """False for a new database, which has nothing to lose."""
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    if version := schema_of(path):
+        return version != revisions()[0]
+    with reading(path, at_rest=True) as connection:
+        return bool(connection.execute("SELECT 1 FROM sqlite_master").fetchone())
+
+
+def damage_in(copy: Path) -> str | None:
+    """The first thing that is wrong with a file which nobody is writing."""
+    with reading(copy, at_rest=True) as connection:
+        [(verdict,)] = connection.execute("PRAGMA integrity_check(1)")
+    return None if verdict == "ok" else " ".join(verdict.split())
 
 
 class Database:
@@ -113,14 +171,20 @@ class Database:
             raise storage_error(self.path, error.orig) from error
 
     def _upgrade(self, connection: Connection) -> None:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "memory:migrations")
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-        current = MigrationContext.configure(connection).get_current_revision()
-        if current and current not in known:
-            raise StorageError(f"{self.path} was written by a newer Penny, and is left as it is. Upgrade Penny.")
-        if current != known[0]:
-            command.upgrade(config, "head")
+        if _known(self.path, MigrationContext.configure(connection).get_current_revision()) != revisions()[0]:
+            command.upgrade(_alembic(connection), "head")
+
+
+def _alembic(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "memory:migrations")
+    return config
+
+
+def _known(path: Path, revision: str | None) -> str | None:
+    if revision and revision not in revisions():
+        raise NewerError(f"{path} was written by a newer Penny, and is left as it is. Upgrade Penny.")
+    return revision
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

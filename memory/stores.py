@@ -1,6 +1,7 @@
 """All that Penny keeps, opened together."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 
 from core.clock import Clock
@@ -9,7 +10,7 @@ from core.settings import Settings
 from memory.apps import Apps
 from memory.audit import Audit
 from memory.backlog import Backlog
-from memory.database import Database
+from memory.database import Database, awaits_migration, database_path
 from memory.deliveries import Deliveries
 from memory.devices import Devices
 from memory.digest import Digest
@@ -79,9 +80,16 @@ class Memory:
 
 
 @asynccontextmanager
-async def open_memory(settings: Settings, environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Memory]:
-    path = settings.db_path or settings.penny_home / "penny.db"
+async def open_memory(
+    settings: Settings,
+    environment: Mapping[str, str],
+    clock: Clock,
+    before_migration: Callable[[], Awaitable[None]] | None = None,
+) -> AsyncIterator[Memory]:
+    path = database_path(settings)
     try:
+        if await asyncio.to_thread(awaits_migration, path) and before_migration:
+            await before_migration()
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
     except OSError as error:

@@ -63,7 +63,11 @@ _KINDS: dict[type[Row], str] = {
 }
 _LEFT = "Files that are yours to delete, which I leave"
 _NOTHING = "Nothing that I keep matches that."
-_ERASED = "Erased, with all that was derived from it. Backups and exports that you made earlier still hold it."
+_ERASED = (
+    "Erased, with all that was derived from it. Backups and exports that were made earlier still hold it. "
+    "To be rid of those, run “penny backup”, delete the older files that “penny backup list” shows, "
+    "and delete “replaced” in the data folder if a restore left one."
+)
 _YES = re.compile(r"(?:^|\s)(?:--|—)yes(?:\s|$)")
 
 

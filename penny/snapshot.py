@@ -2,9 +2,8 @@
 
 import asyncio
 import shutil
-import sqlite3
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import aclosing, asynccontextmanager, closing, contextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,7 +12,7 @@ from core.clock import Clock
 from core.errors import InputError, StorageError
 from core.models import Model
 from core.settings import OFF, Settings
-from memory.database import storage_error
+from memory.database import copy_database, database_path, reading
 from memory.indexes import Progress
 from nodes.services import Services
 from penny.home import SNAPSHOTS
@@ -29,11 +28,11 @@ async def open_snapshot(
 ) -> AsyncIterator[Services]:
     """A copy of the owner's memory as it is now, with indexes of its own."""
     settings = Settings.load(environment)
-    live = _database(settings)
+    live = database_path(settings)
     if not live.is_file():
         raise InputError(f"There is no memory at {live}. Talk to Penny first, or set PENNY_HOME to her data folder.")
     with _folder(settings.penny_home) as folder:
-        await asyncio.to_thread(_copy, live, folder / _DATABASE)
+        await asyncio.to_thread(copy_database, live, folder / _DATABASE)
         async with _open_in(folder, settings, environment, clock) as services:
             await services.indexes.catch_up(progress)
             yield services
@@ -43,11 +42,11 @@ async def open_snapshot(
 async def open_rehearsal(environment: Mapping[str, str], clock: Clock, progress: Progress) -> AsyncIterator[Services]:
     """A copy that has the owner's model and search as well. Before her first start, it is empty."""
     settings = Settings.load(environment)
-    live = _database(settings)
+    live = database_path(settings)
     with _folder(settings.penny_home) as folder:
         if live.is_file():
-            await asyncio.to_thread(_copy, live, folder / _DATABASE)
-        async with open_services(_moved(environment, folder), clock) as services:
+            await asyncio.to_thread(copy_database, live, folder / _DATABASE)
+        async with open_services(_moved(environment, folder), clock, is_copy=True) as services:
             await services.indexes.catch_up(progress)
             yield replace(services, files=TrialFiles(settings, folder / "workspace"), real_home=settings.penny_home)
 
@@ -56,7 +55,7 @@ async def open_rehearsal(environment: Mapping[str, str], clock: Clock, progress:
 async def open_blank(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
     """An empty memory, with the owner's embedder and parameters."""
     settings = Settings.load(environment)
-    stored = await asyncio.to_thread(_stored_parameters, _database(settings))
+    stored = await asyncio.to_thread(_stored_parameters, database_path(settings))
     with _folder(settings.penny_home) as folder:
         async with _open_in(folder, settings, {**environment, **stored}, clock) as services:
             yield services
@@ -67,7 +66,7 @@ async def _open_in(
     folder: Path, real: Settings, environment: Mapping[str, str], clock: Clock
 ) -> AsyncIterator[Services]:
     apart = _moved(environment, folder) | {"SEARCH_BACKENDS": OFF, "WEATHER_API_URL": OFF}
-    async with open_services(apart, clock) as services:
+    async with open_services(apart, clock, is_copy=True) as services:
         # The chat model goes only now, because an embedding server's address and key may be taken from it.
         settings = services.settings.model_copy(update={"llm_api_url": OFF, "llm_vision_model": None})
         async with aclosing(Model(settings, services.memory.ledger, services.memory.runs, clock)) as no_model:
@@ -101,27 +100,8 @@ def _folder(home: Path) -> Iterator[Path]:
             folder.parent.rmdir()
 
 
-def _database(settings: Settings) -> Path:
-    return settings.db_path or settings.penny_home / _DATABASE
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
-            yield connection
-    except sqlite3.Error as error:
-        raise storage_error(path, error) from error
-
-
-def _copy(live: Path, to: Path) -> None:
-    """In one step, and so in one read transaction: a copy made in several starts over whenever she writes."""
-    with _reading(live) as source, closing(sqlite3.connect(to)) as copy:
-        source.backup(copy)
-
-
 def _stored_parameters(live: Path) -> dict[str, str]:
     if not live.is_file():
         return {}
-    with _reading(live) as source:
+    with reading(live) as source:
         return dict(source.execute("SELECT name, value FROM parameters"))

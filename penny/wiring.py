@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 from channels.browser.tabs import Tabs
 from core.approval import Approver, Nobody
@@ -25,6 +26,8 @@ from penny.forgetting import Forgetter
 from penny.graphs import open_graphs
 from penny.home import Home
 from penny.messaging.line import Line
+from penny.operations.backups.making import before_migration
+from penny.operations.backups.swap import settle
 from penny.responder import Responder
 from penny.sandbox import Sandbox, SplitLog
 from penny.scheduler import Scheduler
@@ -41,11 +44,14 @@ from tools.web import Web
 
 
 @asynccontextmanager
-async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Services]:
+async def open_services(
+    environment: Mapping[str, str], clock: Clock, *, is_copy: bool = False
+) -> AsyncIterator[Services]:
     settings = Settings.load(environment)
+    back_up = None if is_copy else partial(before_migration, settings, clock.now())
     settings.conceal([Home(settings.penny_home).token() or ""])
     async with AsyncExitStack() as stack:
-        memory = await stack.enter_async_context(open_memory(settings, environment, clock))
+        memory = await stack.enter_async_context(open_memory(settings, environment, clock, back_up))
         web = Web(settings, memory.ledger)
         stack.push_async_callback(web.aclose)
         model = Model(settings, memory.ledger, SplitLog(memory.runs, memory.usage), clock)
@@ -76,6 +82,7 @@ async def open_services(environment: Mapping[str, str], clock: Clock) -> AsyncIt
 @asynccontextmanager
 async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Penny]:
     """A Penny who is working through her inbox. The caller holds the data folder's lock."""
+    await asyncio.to_thread(settle, Settings.load(environment).penny_home)
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(environment, clock))
         approvals = Approvals(services.settings, services.memory.parameters, clock)

@@ -13,8 +13,9 @@ from core.settings.values import OFF, File, split
 def _time(value: str) -> str:
     if value.lower() in (OFF, "off"):
         return OFF
-    time_of_day(value)
-    return value
+    if time_of_day(value.lower()) is None:
+        raise ValueError("it should be a time such as 02:30, or none")
+    return value.lower()
 
 
 def _recipient(value: str) -> str:

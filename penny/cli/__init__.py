@@ -12,13 +12,13 @@ import typer
 
 from core.errors import InputError, PennyError
 from penny import __version__
-from penny.cli import apps, council, hermes, persona, skill
+from penny.cli import apps, backup, config, council, hermes, persona, service, skill
+from penny.cli.init import init
 from penny.cli.mcp import mcp
 
 app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -190,12 +190,16 @@ def synthesize(
     memory.job("/api/synthesize", {"apply": apply, "project": project}, markdown=True)
 
 
+app.command()(init)
 app.command()(mcp)
 
 signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(signal_app, name="signal")
 council.register(app)
+backup.register(app)
 app.add_typer(apps.app, name="apps")
+app.add_typer(config.app, name="config")
+app.add_typer(service.app, name="service")
 app.add_typer(hermes.app, name="hermes")
 app.add_typer(persona.app, name="persona")
 app.add_typer(skill.app, name="skill")

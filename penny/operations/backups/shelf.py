@@ -51,4 +51,5 @@ def prune(settings: Settings, fresh: Backup) -> None:
     """Only a good new backup displaces old ones, and only those of its kind. It stays whatever the clock says."""
     others = [each for each in backups_in(settings) if each.kind == fresh.kind and each.path != fresh.path]
     for old in others[settings.backup_keep - 1 :]:
-        old.path.unlink(missing_ok=True)
+        with suppress(OSError):  # The folder may be one that forbids deleting, and the backup is made.
+            old.path.unlink()
