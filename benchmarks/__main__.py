@@ -21,6 +21,7 @@ NAMES = (
     "verbs",
     "council",
     "app_speed",
+    "soak",
     "installing",
 )
 
