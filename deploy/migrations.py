@@ -2,11 +2,9 @@
 
 import argparse
 import asyncio
-import sqlite3
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +19,7 @@ import memory
 from core.environment import read_environment
 from core.errors import InputError, PennyError
 from core.settings import Settings
-from memory.database import Database, storage_error
+from memory.database import Database, copy_database, database_path, reading
 from memory.indexes import tables
 from memory.schema import Row
 
@@ -83,32 +81,20 @@ def _differences(session: Session) -> Iterator[str]:
 
 def _counts(path: Path) -> dict[str, int]:
     """Of rows, by table. The keyword index is left out, since it can be made again."""
-    try:
-        with closing(sqlite3.connect(path)) as database:
-            names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-            kept = (name for name in names if not name.startswith(tables.PREFIX))
-            return {name: database.execute(f'SELECT count(*) FROM "{name}"').fetchone()[0] for name in kept}
-    except sqlite3.Error as error:
-        raise storage_error(path, error) from error
-
-
-def _copy(real: Path, to: Path) -> None:
-    if not real.is_file():
-        raise InputError(f"There is no database at {real}. Set PENNY_HOME or DB_PATH to the one that is to be tried.")
-    read_only = f"{real.as_uri()}?mode=ro"
-    try:
-        with closing(sqlite3.connect(read_only, uri=True)) as source, closing(sqlite3.connect(to)) as copy:
-            source.backup(copy)
-    except sqlite3.Error as error:
-        raise storage_error(real, error) from error
+    with reading(path, at_rest=True) as database:
+        names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        kept = (name for name in names if not name.startswith(tables.PREFIX))
+        return {name: database.execute(f'SELECT count(*) FROM "{name}"').fetchone()[0] for name in kept}
 
 
 def check(real: Path | None) -> list[str]:
     """The faults of the migrations, when they run on a copy of that database, or on an empty one."""
+    if real and not real.is_file():
+        raise InputError(f"There is no database at {real}. Set PENNY_HOME or DB_PATH to the one that is to be tried.")
     with TemporaryDirectory() as folder:
-        scratch = Path(folder, "copy.db")
+        (scratch := Path(folder, "copy.db")).touch()
         if real:
-            _copy(real, scratch)
+            copy_database(real, scratch)
         return history_faults(MIGRATIONS) or asyncio.run(migration_faults(scratch))
 
 
@@ -116,10 +102,7 @@ def main() -> str | None:
     parser = argparse.ArgumentParser(prog="python -m deploy.migrations")
     parser.add_argument("task", choices=("validate", "rehearse"))
     try:
-        real = None
-        if parser.parse_args().task == "rehearse":
-            settings = Settings.load(read_environment())
-            real = settings.db_path or settings.penny_home / "penny.db"
+        real = database_path(Settings.load(read_environment())) if parser.parse_args().task == "rehearse" else None
         if faults := check(real):
             return "\n".join(faults)
     except PennyError as error:

@@ -78,6 +78,7 @@ def test_the_image_and_the_source_archive_get_every_package_and_no_more():
         assert [name for name in listed if not (ROOT / name).is_file()] == targets["wheel"]["packages"]
 
 
+@pytest.mark.slow
 async def test_the_health_check_passes_only_while_she_answers(modelless, home):
     async def is_healthy():
         check = await asyncio.create_subprocess_exec(sys.executable, "-I", "-S", ROOT / "deploy/health.py")
@@ -113,9 +114,14 @@ def test_a_rehearsal_migrates_a_copy_and_tells_what_is_wrong_with_it(tmp_path):
     assert migrations.check(real) == [] and real.read_bytes() == untouched
 
     with closing(sqlite3.connect(real)) as database:
-        database.executescript("CREATE TABLE stray (message REFERENCES messages (id)); INSERT INTO stray VALUES (7)")
+        database.executescript("""
+            CREATE TABLE stray (message REFERENCES messages (id));
+            INSERT INTO stray VALUES (7), (8), (9);
+            CREATE TRIGGER careless AFTER UPDATE ON alembic_version BEGIN DELETE FROM stray WHERE message > 7; END
+        """)
     faults = "\n".join(migrations.check(real))
     assert "stray refers to rows that messages lacks" in faults and "schema differs" in faults
+    assert "stray lost 2 of its rows" in faults
 
     real.write_text("My notes. " * 100)
     with pytest.raises(StorageError, match="not a database"):
