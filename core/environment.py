@@ -19,9 +19,9 @@ MAX_ENV_BYTES = 1_000_000
 
 def read_environment() -> dict[str, str]:
     """Every setting by name. The process's own win, then `./.env`, then the `.env` in `PENNY_HOME`."""
-    nearest = _read_file(Path(".env")) | without_blanks(os.environ)
+    nearest = read_file(Path(".env")) | without_blanks(os.environ)
     home = home_named_in(nearest)
-    return _read_file(home / ".env") | nearest | {"PENNY_HOME": str(home)}
+    return read_file(home / ".env") | nearest | {"PENNY_HOME": str(home)}
 
 
 def home_named_in(values: Mapping[str, str]) -> Path:
@@ -62,7 +62,7 @@ def parse(text: str, source: Path | str) -> tuple[dict[str, str], list[str]]:
     return without_blanks(values), complaints
 
 
-def _read_file(path: Path) -> dict[str, str]:
+def read_file(path: Path) -> dict[str, str]:
     values, complaints = parse(text_of(path), path)
     if complaints:
         raise SettingsError(complaints[0])

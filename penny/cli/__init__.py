@@ -12,7 +12,7 @@ import typer
 
 from core.errors import InputError, PennyError
 from penny import __version__
-from penny.cli import apps, backup, config, council, hermes, persona, service, skill
+from penny.cli import apps, backup, config, council, doctor, hermes, persona, service, skill
 from penny.cli.init import init
 from penny.cli.mcp import mcp
 
@@ -196,6 +196,7 @@ app.command()(mcp)
 signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(signal_app, name="signal")
 council.register(app)
+doctor.register(app)
 backup.register(app)
 app.add_typer(apps.app, name="apps")
 app.add_typer(config.app, name="config")
