@@ -45,7 +45,7 @@ def test_ask_goes_through_a_running_penny_and_a_second_server_is_refused(world, 
         reply = json.loads(run("ask", "--json", "-", stdin="hello".encode("utf-16")).stdout)
         second = run("serve")
 
-        assert reply == {"text": "Hello.", "sources": [], "run_id": reply["run_id"]}
+        assert reply == {"text": "Hello.", "sources": [], "files": [], "run_id": reply["run_id"]}
         assert api.get("/api/messages").json()["messages"][0]["run_id"] == reply["run_id"]
         assert second.returncode == 1 and "already running" in second.stderr
         process.send_signal(signal.SIGTERM)
