@@ -43,7 +43,6 @@ services:
       - searxng # Started, but not awaited: she has reminders to keep even while search is down.
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 40s # Time to store what she has read from Signal.
 
   searxng:
     <<: *service
