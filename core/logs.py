@@ -2,14 +2,15 @@
 
 import glob
 import logging
+import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
 
-from core.errors import SettingsError
+from core.errors import SettingsError, StorageError
 from core.settings import Settings
 
 _OURS = ("channels", "core", "graphs", "memory", "nodes", "penny", "tools")
@@ -35,18 +36,35 @@ class _Discreet(logging.Formatter):
         )
 
 
+class _Uncomplaining(RotatingFileHandler):
+    """On a full disk a line is lost. It is not printed in its place, and does not spoil the exit."""
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
 def log_path(settings: Settings) -> Path:
     return settings.log_file or settings.penny_home / "logs" / "penny.log"
 
 
+def log_files(settings: Settings) -> list[Path]:
+    """The log and its rotations, the oldest first."""
+    path = log_path(settings)
+    rotated = [file for file in path.parent.glob(f"{glob.escape(path.name)}.*") if file.suffix[1:].isdecimal()]
+    return [file for file in (*sorted(rotated, key=lambda file: -int(file.suffix[1:])), path) if file.is_file()]
+
+
 def drop_lines(settings: Settings, unwanted: Callable[[str], bool]) -> None:
     """The log should hold none of the owner's words, but a host's name can be one."""
-    path = log_path(settings)
-    for file in (path, *path.parent.glob(f"{glob.escape(path.name)}.[0-9]*")):
-        if file.is_file():
-            lines = file.read_text(encoding="utf-8", errors="replace").splitlines(keepends=True)
-            if len(kept := [line for line in lines if not unwanted(line)]) < len(lines):
-                file.write_text("".join(kept), encoding="utf-8")
+    for file in log_files(settings):
+        lines = file.read_text(encoding="utf-8", errors="replace").splitlines(keepends=True)
+        if len(kept := [line for line in lines if not unwanted(line)]) < len(lines):
+            file.write_text("".join(kept), encoding="utf-8")
 
 
 @contextmanager
@@ -56,7 +74,7 @@ def logging_to_file(settings: Settings) -> Iterator[None]:
         path.parent.mkdir(parents=True, exist_ok=True)
         # With no backups to keep, the handler would never rotate.
         backups = max(settings.log_backup_count, 1)
-        handler = RotatingFileHandler(path, maxBytes=settings.log_max_bytes, backupCount=backups, encoding="utf-8")
+        handler = _Uncomplaining(path, maxBytes=settings.log_max_bytes, backupCount=backups, encoding="utf-8")
     except OSError as error:
         raise SettingsError(f"Cannot write the log {path}: {error.strerror}. Set LOG_FILE to another file.") from error
     handler.setFormatter(_Discreet(settings))
@@ -67,6 +85,9 @@ def logging_to_file(settings: Settings) -> Iterator[None]:
     logging.captureWarnings(True)
     try:
         yield
+    except (SettingsError, StorageError) as error:  # Under a service manager, nobody sees it otherwise.
+        logging.getLogger(__name__).error("She had to stop. %s", error)
+        raise
     finally:
         logging.captureWarnings(False)
         logging.getLogger().removeHandler(handler)

@@ -1,6 +1,6 @@
 """The outbox, as a chat service's courier works through it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -23,6 +23,7 @@ class Parcel:
     question_text: str
     parts_sent: int
     is_thought: bool
+    given_up_before: bool
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Deliveries(Store):
                 question or "",
                 session.scalar(select(DeliveryRow.parts_sent).filter_by(message_id=message_id)) or 0,
                 bool(session.scalar(select(ThoughtRow.id).filter_by(shared_in=message_id))),
+                bool(session.scalar(select(DeliveryRow.problem).filter_by(message_id=message_id))),
             )
             for message_id, handle, question in session.execute(oldest).all()
         ]
@@ -75,6 +77,16 @@ class Deliveries(Store):
     def give_up(self, session: Session, message_id: int, problem: str) -> None:
         if session.execute(delete(OutboxRow).filter_by(message_id=message_id).returning(OutboxRow.message_id)).all():
             session.merge(DeliveryRow(message_id=message_id, given_up=self.clock.now(), problem=problem))
+
+    @transaction
+    def requeue(self, session: Session, channels: Collection[str], since: datetime) -> int:
+        """Puts back what was given up on. The parts that arrived stay counted, and so are not sent again."""
+        lost = select(DeliveryRow).join(MessageRow).where(DeliveryRow.given_up >= since)
+        rows = session.scalars(lost.where(MessageRow.channel.in_(channels))).all()
+        for row in rows:
+            row.given_up = None
+            session.add(OutboxRow(message_id=row.message_id))
+        return len(rows)
 
     @transaction
     def given_up(self, session: Session, since: datetime) -> list[Loss]:

@@ -74,12 +74,29 @@ class Scheduler:
 
     async def catch_up(self) -> None:
         """Does all that is due, and waits for it."""
-        await self._timetable.tick()
-        await self._timetable.settled()
-        await self._chores.catch_up()
+        await self.catch_up_timed()
         await self._tick()
         if self._round:
             await asyncio.wait([self._round])
+
+    async def catch_up_timed(self) -> None:
+        """The same for the schedules and the chores alone."""
+        await self._timetable.tick()
+        await self._timetable.settled()
+        await self._chores.catch_up()
+
+    async def run_if_missed(self, job: Job, progress: Callable[[str], None]) -> bool:
+        """The owner asked, so it waits for no idle machine. The day's budget holds."""
+        if self._round and self._round.cancel():  # Its run is finished here, and not followed by a second.
+            await asyncio.wait([self._round])
+        if not (left := await self._allowance_for(job, even_if_failed=True)):
+            return False
+        allowed = allowance.set(left)
+        try:
+            await self._background.run(job.graph, progress)
+        finally:
+            allowance.reset(allowed)
+        return True
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -119,18 +136,25 @@ class Scheduler:
 
     async def _try(self, job: Job) -> bool:
         """False if it has to wait."""
-        services, runs = self._services, self._services.memory.runs
-        if not await runs.unfinished(job.graph):
-            last = await runs.latest(job.graph)
-            if (last and not self._passed(last.finished, self._interval(job))) or not await job.has_work(services):
-                return True
-        left = await left_today(services)
-        if not all(left[expense] for expense in job.needs):
+        if not (left := await self._allowance_for(job)):
             return True
         if not await self._may_work():
             return False
         allowance.set(left)
         return await self._background.attempt(job.graph, lambda _: None) is not None
+
+    async def _allowance_for(self, job: Job, *, even_if_failed: bool = False) -> dict[Expense, int] | None:
+        """None unless it is due, has work, and has some of the budget that it needs."""
+        services, runs = self._services, self._services.memory.runs
+        if not await runs.unfinished(job.graph):
+            last = await runs.latest(job.graph)
+            counts = last and not (even_if_failed and last.outcome == "failed")
+            if last and counts and not self._passed(last.finished, self._interval(job)):
+                return None
+            if not await job.has_work(services):
+                return None
+        left = await left_today(services)
+        return left if all(left[expense] for expense in job.needs) else None
 
     async def _synthesize_nightly(self) -> None:
         """Once after each night, if something was learned. It only reports: merging is the owner's choice."""

@@ -1,6 +1,7 @@
 """Decides which model serves: the configured one, a local server's, or the built-in one."""
 
 import asyncio
+import logging
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,7 +13,9 @@ from core.models.endpoint import CLOUDS, DEFAULT_WINDOW, Endpoint, api_url, host
 from core.models.roles import Place
 from core.models.runtime import Runtime, check_model_file
 from core.records import Ledger
-from core.settings import Settings
+from core.settings import OFF, Settings
+
+log = logging.getLogger(__name__)
 
 DISCOVERY_SECONDS = 3
 SURVEY_SECONDS = 10
@@ -55,6 +58,7 @@ class Choice:
         self._lock = asyncio.Lock()
         self._chosen: Endpoint | None = None
         self._measured: datetime | None = None
+        self._logged: str | None = None
 
     async def status(self) -> ModelStatus:
         try:
@@ -76,7 +80,13 @@ class Choice:
     async def endpoint(self) -> Endpoint:
         async with self._lock:
             if self._chosen is None:
-                self._chosen, self._measured = await self._choose(), None
+                try:
+                    self._chosen, self._measured, self._logged = await self._choose(), None, None
+                except ModelError as error:  # An outage is one entry, however often she looks.
+                    if self._settings.llm_api_url != OFF and self._logged != (problem := failures.unquoted(error)):
+                        log.error("%s", problem)
+                        self._logged = problem
+                    raise
             return self._chosen
 
     async def measured(self) -> Endpoint:

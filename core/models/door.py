@@ -1,6 +1,7 @@
 """The one door to the model."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from core.models.typed import T
 from core.records import CallLog, Ledger
 from core.settings import Settings
 from core.settings.values import NO_KEY
+
+log = logging.getLogger(__name__)
 
 MAX_IMAGE_BYTES = 20_000_000
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/webp")
@@ -217,12 +220,12 @@ class Model:
             except (UnusableError, failures.GarbledError):
                 return await self._caller.call(endpoint, second)
         except UnusableError as error:
+            log.warning("%s twice gave an unusable reply (%s).", endpoint.model, error)
             raise ModelError(
                 f"{endpoint.model} twice gave an unusable reply ({error}). Ask again, or use a larger model."
             ) from None
-        except (failures.WindowError, failures.BusyError):
-            raise
-        except ModelError:
-            if endpoint.role == "model":
+        except ModelError as error:
+            log.error("%s", failures.unquoted(error))
+            if endpoint.role == "model" and not isinstance(error, failures.WindowError | failures.BusyError):
                 self._choice.forget()
             raise

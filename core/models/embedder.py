@@ -32,6 +32,7 @@ _SERVER_BATCH = 32
 _LOCAL_BATCH = 8
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = "onnx/model.onnx"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _log = logging.getLogger(__name__)
 
 
@@ -45,6 +46,15 @@ class Embedder:
         self._failed_at: datetime | None = None
         self._loading: asyncio.Task[Encoder | None] | None = None
         self._wait_until = 0.0
+
+    @property
+    def needs_download(self) -> bool:
+        name = self.name or ""
+        return not self._settings.llm_embedding_model and bool(_HUB_NAME.fullmatch(name)) and not _at_hand(name)
+
+    def try_again(self) -> None:
+        """Ends the pause that follows a failure."""
+        self._failed_at = None
 
     async def warm_up(self) -> None:
         """Load the model. A download is begun, and waited for no longer than in `embed`."""
@@ -109,7 +119,7 @@ class Embedder:
 
     def _fail(self, error: ModelError) -> None:
         self.problem, self._failed_at = self._settings.redact(str(error)), self._model.clock.now()
-        _log.warning("No embeddings for now; keywords serve")
+        _log.warning("No embeddings for now; keywords serve. %s", failures.unquoted(error))
 
     async def _from_server(self, texts: list[str]) -> NDArray[np.float32]:
         endpoint = await self._model.endpoint_for("embedding")
@@ -156,7 +166,7 @@ class Embedder:
         return encoder
 
     async def _download(self, name: str) -> list[Path]:
-        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        if not _HUB_NAME.fullmatch(name):
             raise _unusable(name)
         self.problem = f"{name} is still being downloaded."
         files = [hub.HubFile(name, file) for file in (_TOKENIZER, _WEIGHTS)]

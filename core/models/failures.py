@@ -119,6 +119,11 @@ def refusal(endpoint: Endpoint, status: int, body: object) -> ModelError:
     return ModelError(message)
 
 
+def unquoted(error: ModelError) -> str:
+    """For the log: without the server's own words, which may quote the prompt."""
+    return re.sub(r"( failed(?: \(\d+\))?): .*", r"\1.", str(error), flags=re.DOTALL)
+
+
 def _message(body: object) -> str:
     if isinstance(body, dict):
         return _message(body.get("error") or body.get("message") or body.get("detail"))

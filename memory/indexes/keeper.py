@@ -16,7 +16,7 @@ from core.errors import StorageError
 from core.models import Embedder
 from core.models.embedder import PAUSE
 from core.settings import Settings
-from memory.indexes import tables, vectors, words
+from memory.indexes import agreement, tables, vectors, words
 from memory.indexes.chroma import Chroma, ChromaError
 from memory.indexes.graph import Graph
 from memory.indexes.scale import PROBES, Scale
@@ -69,6 +69,20 @@ class Indexes:
             self.scale = None
         await self.catch_up(progress)
         return f"Rebuilt the indexes: {await self.state()}"
+
+    async def repair(self, progress: Progress | None = None) -> bool:
+        """Rebuilds no more than what disagrees, since vectors may have taken hours. False if nothing did."""
+        async with self._paused():
+            if found := await self._database.run(agreement.faults):
+                await self._mend()
+                await self._repeat(words.settle)
+                if await self._database.run(agreement.faults):
+                    await self._database.run(tables.make_anew)
+                    self.scale = None
+            stamp = await self.read(vectors.stamp)
+            await self.graph.chroma.stop()  # It is checked as it starts again, and gets a new stamp if it is refilled.
+        await self.catch_up(progress)
+        return bool(found) or stamp not in (None, await self.read(vectors.stamp))
 
     async def state(self) -> str:
         await self.settle()

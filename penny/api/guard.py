@@ -23,7 +23,7 @@ _HOST = r"[\w.:%\[\]-]+"
 """Addresses that she hands out are built from it."""
 _TOKEN_PROTOCOL = "bearer."
 """A page cannot set a socket's headers, and an address would end up in logs."""
-_ON_THIS_MACHINE = {"/api/import", "/api/export"}
+_ON_THIS_MACHINE = {"/api/doctor/outings", "/api/recover", "/api/import", "/api/export"}
 """They name its files, so a paired browser may not use them."""
 _TOO_LARGE = f"The request is over {MAX_BODY_BYTES // 1_000_000} MB. Send less."
 _NO_TOKEN = "Send Authorization: Bearer TOKEN, with the token from the file `token` in PENNY_HOME."

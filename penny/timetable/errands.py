@@ -143,6 +143,7 @@ class Errands:
 
 
 def _failed(reason: str) -> _Attempt:
+    log.warning("A try of a scheduled task failed")  # The reason may quote the task.
     return _Attempt("failed", Answer(text=escape(reason)))
 
 

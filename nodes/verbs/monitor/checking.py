@@ -81,6 +81,7 @@ def pause_after(error: PennyError, failures: int, usual: timedelta) -> timedelta
 
 
 async def _failed(services: Services, row: WatchRow, error: PennyError) -> PennyError:
+    log.warning("Watch %s could not be checked (%s). /watch says why.", row.id, type(error).__name__)
     retry = services.clock.now() + pause_after(error, row.failures, pace(services, row))
     await services.memory.watches.failed(row, services.settings.redact(str(error)), retry)
     return error

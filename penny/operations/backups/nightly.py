@@ -42,6 +42,16 @@ async def back_up_if_due(services: Services) -> None:
         await marks.set(_TOLD, "")
 
 
+async def end_pause(services: Services) -> None:
+    """After a failure, the next look tries again at once."""
+    await services.memory.marks.set(_FAILED_AT, "")
+
+
+async def has_failed(services: Services) -> bool:
+    """Since the pause was last ended."""
+    return bool(await services.memory.marks.get(_FAILED_AT))
+
+
 def _last(hour: time, now: datetime) -> datetime:
     """When it was last due. As an instant, so that an hour which the clocks skip or repeat comes once."""
     days = (now.date(), now.date() - DAY, now.date() - 2 * DAY)
