@@ -19,13 +19,16 @@ _SHORTEST = 8
 _WORD = r"(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|auth(?:orization)?|cookie|credentials?)"
 _NAME = re.compile(rf"(?:{_WORD}|_pat)$", re.IGNORECASE)
 _IN_ADDRESS = re.compile(rf"(?<=://)[^/\s]+@|[?&][\w-]{{0,40}}{_WORD}=[^&\s]*", re.IGNORECASE)
-_WRITTEN = re.compile(
-    rf"(?:://[^/\s:@]{{0,200}}:(?=[^/\s]{{1,200}}@)|\b(?:Bearer|Basic) (?=\S{{8}})|{_WORD}="
-    rf"|--[\w-]{{0,40}}{_WORD} +(?!-)|-{_WORD}: )([^\s\"'&@,\]]+)",
-    re.IGNORECASE,
+_BEFORE_A_KEY = (
+    r"://[^/\s:@]{0,200}:(?=[^/\s]{1,200}@)",
+    r"\bBearer (?=\S{8})|Authorization: \w+ ",
+    rf"{_WORD}=[\"']?",
+    rf"--[\w-]{{0,40}}{_WORD} +(?!-)",
+    rf"[-_]{_WORD}[\"']? ?[:=] [\"']?",
 )
+_WRITTEN = re.compile(rf"(?:{'|'.join(_BEFORE_A_KEY)})([^\s\"'&@,\]]+)", re.IGNORECASE)
 _SHAPED = re.compile(r"\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|hf_)[\w-]{16,}")
-_REFERENCE = re.compile(r"\$\{?[A-Za-z_]|\{\w+\}|^[~/]")
+_REFERENCE = re.compile(r"\$\{|(?:^| )\$[A-Z_]+$|^\{\w+\}$|^~/|^/[a-z]+/")
 
 
 def is_setting(name: str) -> bool:
@@ -58,7 +61,7 @@ def without_keys(name: str, raw: bytes, known: set[str]) -> bytes | None:
         return None
     keys = {key for key in written if key and not _REFERENCE.search(key)} | {key for key in known if key in text}
     keys.discard(BLANK)
-    if any(len(key) < _SHORTEST or key not in text for key in keys):
+    if any(key not in text or (len(key) < _SHORTEST and text.count(key) > 1) for key in keys):
         return None
     for key in sorted(keys, key=len, reverse=True):
         text = text.replace(key, BLANK)

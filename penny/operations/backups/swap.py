@@ -85,7 +85,9 @@ def _undo(home: Path, step: _Step) -> None:
     target = home / step.target
     if step.kept and not os.path.lexists(home / step.kept):
         return
-    if os.path.lexists(target):
+    if target.is_dir() and not target.is_symlink():  # Made for files that are gone again.
+        shutil.rmtree(target)
+    elif os.path.lexists(target):
         target.unlink()
     if step.kept:
         move(home / step.kept, target)
