@@ -179,6 +179,12 @@ class Parameters(BaseModel):
 
     run_log_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 30
     """Days for which runs, their model calls and the pages that they read are kept."""
+    ledger_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 365
+    """Days for which the privacy ledger keeps what was sent out."""
+    audit_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 365
+    """Days for which the audit log keeps a call. One that belongs to a kept message or file stays with it."""
+    usage_days: Annotated[int, Field(title="Storage", ge=1, le=36_500)] = 730
+    """Days for which the counts behind `/usage` are kept."""
 
     @classmethod
     def parse(cls, values: Mapping[str, str]) -> Self:

@@ -1,5 +1,7 @@
 """Her own copies of the pictures of pages, so that showing one tells its site nothing."""
 
+from datetime import datetime
+
 from sqlalchemy import delete, func, select, text
 from sqlalchemy.orm import Session
 
@@ -13,10 +15,13 @@ _MAX_CACHED = 5000
 _CITED = text("SELECT json_extract(value, '$.image') FROM messages, json_each(sources)")
 
 
-def drop_unused(session: Session) -> None:
+def drop_unused(session: Session, before: datetime | None = None) -> None:
     """Those that no thought and no message shows any more."""
+    cached = select(ImageRow.id, ImageRow.url)
+    if not (images := session.execute(cached.where(ImageRow.time < before) if before else cached).all()):
+        return
     shown = {*session.scalars(select(ThoughtRow.image).where(ThoughtRow.image.like("http%"))), *session.scalars(_CITED)}
-    unused = [image_id for image_id, url in session.execute(select(ImageRow.id, ImageRow.url)) if url not in shown]
+    unused = [image_id for image_id, url in images if url not in shown]
     session.execute(delete(ImageRow).where(ImageRow.id.in_(unused)))
 
 

@@ -1,12 +1,13 @@
 """The run log: what each run did, and every model call that it made."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, Select, delete, func, literal_column, select, update
+from sqlalchemy import Row, Select, String, cast, func, literal_column, select, update
 from sqlalchemy.orm import Session, aliased
 
 from core.budget import Expense
@@ -16,6 +17,10 @@ from memory import usage
 from memory.bookmarks import Leaf, leaf
 from memory.database import Store, transaction
 from memory.schema import LedgerRow, MessageRow, ModelCallRow, PageRow, RunRow, ThoughtRow
+
+EXPIRED = {"expired": True}
+"""The trace of a run that is past its time, but whose row forgetting still has to follow."""
+IS_EXPIRED = cast(RunRow.trace, String) == json.dumps(EXPIRED)
 
 _LISTED_CHARS = 200
 
@@ -96,13 +101,13 @@ class Runs(Store):
 
     @transaction
     def listed(self, session: Session, graph: str | None, before: str | None, limit: int) -> Leaf[Summary]:
-        query = _summaries(_LISTED_CHARS)
+        query = _summaries(_LISTED_CHARS).where(~IS_EXPIRED)
         found = leaf(session, query.where(RunRow.graph == graph) if graph else query, RunRow.started, before, limit)
         return Leaf([_summary(row) for row in found.rows], found.older)
 
     @transaction
     def record(self, session: Session, run_id: str) -> Record | None:
-        if not (run := session.get(RunRow, run_id)):
+        if not (run := session.get(RunRow, run_id)) or run.trace == EXPIRED:
             return None
         queries = select(LedgerRow).filter_by(run_id=run_id).where(LedgerRow.purpose.in_(("search", "weather")))
         pages = select(PageRow.url, PageRow.title).filter_by(run_id=run_id).order_by(PageRow.id)
@@ -134,15 +139,9 @@ class Runs(Store):
 
     @transaction
     def trace(self, session: Session, run_id: str) -> dict[str, Any]:
-        """Empty once the run has been pruned."""
+        """Empty once the run has expired."""
         run = session.get(RunRow, run_id)
-        return run.trace if run else {}
-
-    @transaction
-    def prune(self, session: Session, days: int) -> None:
-        """Finished runs go, with their model calls and pages."""
-        cutoff = self.clock.now() - timedelta(days=days)
-        session.execute(delete(RunRow).where(RunRow.started < cutoff, RunRow.finished < cutoff))
+        return run.trace if run and run.trace != EXPIRED else {}
 
 
 def _calls(session: Session, run_id: str) -> list[ModelCallRow]:

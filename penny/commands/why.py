@@ -51,6 +51,7 @@ async def _run(call: Call) -> str:
     opening = f"You said “{said}”. {route}" if question else f"I said “{said}”, unasked."
     if thought:
         opening += f" That was thought {thought.id}, from {provenance(thought)}."
+        opening += "" if trace.lookups or question else " The run log no longer holds its details."
     listed = (
         f"**{title}**\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in sections.items() if lines
     )

@@ -122,7 +122,7 @@ async def test_why_and_privacy_show_what_was_sent_and_what_it_rests_on(penny):
 async def test_old_runs_are_pruned_and_the_history_stays(modelless):
     modelless.publish("Otters", "Sea otters hold hands while they sleep.")
     await modelless.say("How do sea otters sleep?")
-    modelless.clock.advance(days=31)
+    await modelless.wait(days=31)
 
     why = await modelless.say("/why")
 

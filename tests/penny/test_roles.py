@@ -1,6 +1,7 @@
 """A model for each role, and what each has used, as the owner meets them."""
 
 from memory.schema import FactRow
+from penny.operations.retention import expire_if_due
 from penny.scheduler import left_today
 from tests.household import plan
 from tests.nodes.history.learning import Learning, note
@@ -62,7 +63,7 @@ async def test_cloud_roles_work_without_private_words_and_are_accounted_for(worl
             assert "from 1 to 3,660" in await world.say("/usage week")
 
             world.clock.advance(days=100)
-            await world.memory.runs.prune(30)
+            await expire_if_due(world.services)
             assert (await world.api.get("/api/usage", params={"days": 200})).json()["usage"] == used
         finally:
             await world.stop()
