@@ -2,10 +2,10 @@
 
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Collection, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Collection, Iterable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import aiosqlite
 from langchain_core.runnables import RunnableConfig
@@ -14,28 +14,33 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from core.cancelling import unbroken
+from core.errors import StorageError
 from memory.database import storage_error
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class Checkpoints(AsyncSqliteSaver):
     """A cancel in the middle of a call would leave a transaction open, and the file locked."""
 
+    path: Path
+
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await unbroken(super().aget_tuple(config))
+        return await self._whole(super().aget_tuple(config))
 
     async def aput(self, *args: Any, **kwargs: Any) -> RunnableConfig:
-        return await unbroken(super().aput(*args, **kwargs))
+        return await self._whole(super().aput(*args, **kwargs))
 
     async def aput_writes(self, *args: Any, **kwargs: Any) -> None:
-        await unbroken(super().aput_writes(*args, **kwargs))
+        await self._whole(super().aput_writes(*args, **kwargs))
 
     async def discard(self, run_id: str) -> None:
         """The run is over, so failing to tidy up must not fail it. `keep_only` gets another try at the next start."""
         try:
-            await unbroken(self.adelete_thread(run_id))
-        except sqlite3.Error as error:
+            await self._whole(self.adelete_thread(run_id))
+        except (StorageError, sqlite3.Error) as error:
             log.error("The checkpoints of run %s could not be deleted: %s", run_id, error)
 
     async def wipe(self) -> None:
@@ -50,6 +55,20 @@ class Checkpoints(AsyncSqliteSaver):
             if thread not in run_ids:
                 await self.discard(thread)
 
+    async def _whole(self, work: Awaitable[T]) -> T:
+        """All of it or none. A full disk is a `StorageError`, so that the run waits instead of failing."""
+
+        async def undone_on_failure() -> T:
+            try:
+                return await work
+            except sqlite3.OperationalError as error:
+                async with self.lock:
+                    with suppress(sqlite3.Error):
+                        await self.conn.rollback()
+                raise storage_error(self.path, error) from error
+
+        return await unbroken(undone_on_failure())
+
 
 @asynccontextmanager
 async def open_checkpoints(path: Path, state_types: Iterable[type]) -> AsyncIterator[Checkpoints]:
@@ -57,6 +76,7 @@ async def open_checkpoints(path: Path, state_types: Iterable[type]) -> AsyncIter
     serde = JsonPlusSerializer(allowed_msgpack_modules=[(kind.__module__, kind.__name__) for kind in state_types])
     async with aiosqlite.connect(path) as connection:
         checkpoints = Checkpoints(connection, serde=serde)
+        checkpoints.path = path
         try:
             await checkpoints.setup()
             # A power cut may cost the last step here, and nothing more: the message itself is safe in the inbox.

@@ -104,9 +104,9 @@ class Inbox(Store):
         ]
 
     @transaction
-    def begin(self, session: Session, message: Waiting) -> None:
+    def begin(self, session: Session, message: Waiting, *, counted: bool = True) -> None:
         """Count an attempt, and open the run unless an earlier attempt did."""
-        if entry := session.get(InboxRow, message.id):
+        if counted and (entry := session.get(InboxRow, message.id)):
             entry.attempts += 1
         if not session.get(RunRow, message.run_id):
             graph = "command" if message.kind == "command" else "chat"

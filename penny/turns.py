@@ -9,13 +9,14 @@ from datetime import date
 from functools import partial
 
 from core.channels import Incoming
-from core.errors import PennyError, StorageError
+from core.errors import InputError, PennyError, StorageError
 from core.logs import log_path
 from core.markup import escape
 from core.messages import Accepted, Answer, Draft, Event, Failed, Message, Replied, Status
 from core.records import current_run
 from memory.checkpoints import Checkpoints
 from memory.inbox import Result, Waiting
+from memory.room import lacks_room
 from nodes.services import Services
 from penny.commands import kind_of
 from penny.responder import Responder
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 12
 """A message that takes the process down with it must not do so for ever."""
-_RETRY_SECONDS = 5
+_LONGEST_PAUSE = 30
 
 _CANCELLED = Result(Answer(text="Cancelled."), "cancelled")
 _GIVEN_UP = Result(
@@ -35,6 +36,10 @@ _GIVEN_UP = Result(
 _STOPPING = Failed(
     text="Penny is stopping. Your message is stored, and she will answer it when she is back.", stopping=True
 )
+
+
+def _held_up(error: StorageError) -> Failed:
+    return Failed(text=f"{error} Your message is stored, and I'll keep trying.")
 
 
 @dataclass
@@ -65,7 +70,12 @@ class Turns:
         self._resumers: list[Callable[[], None]] = []
         self.progress: Progress | None = None
         self.dismissed = asyncio.Event()
-        self._pruned: date | None = None
+        self._tidied: date | None = None
+        self._stored = asyncio.Event()
+        self._uncounted: str | None = None
+        """The run that a full disk holds up. That is no fault of its message's."""
+        self._unstored: dict[str, Result] = {}
+        """A reply that waits for room, so that its command is not carried out twice."""
 
     async def submit(
         self, channel: str, external_id: str | None, text: str, quoted_id: int | None, incoming: Incoming | None = None
@@ -73,11 +83,15 @@ class Turns:
         """Store a message, and return the id of the run that answers it."""
         text = self._services.settings.redact(text)
         try:
-            return await self._memory.inbox.receive(
+            run_id = await self._memory.inbox.receive(
                 channel, external_id, text, kind_of(text), quoted_id, asked_in(text), incoming
             )
+        except StorageError as error:
+            raise StorageError(f"Your message was not stored. {error}") from error
         finally:
             self._arrived.set()
+        self._stored.set()
+        return run_id
 
     def take_up_question(self) -> None:
         """The profile came by another way than a message. A question that waits for it is answered next."""
@@ -152,6 +166,7 @@ class Turns:
             for turn in self._running.values():
                 turn.cancel()
             async with self._working:
+                self._unstored.clear()
                 yield
         finally:
             self._pauses -= 1
@@ -170,29 +185,49 @@ class Turns:
         self._bell.ring()
 
     async def work(self) -> None:
+        pause = 1
         while True:
             self._arrived.clear()
+            self._stored.clear()
             try:
-                await self._prune()
                 async with self._working:
-                    if self._introduced:  # Only between turns, or a turn that is taking it up would answer it too.
-                        await self._memory.profile.release_question()
-                        self._introduced = False
-                    if waiting := await self._memory.inbox.waiting():
-                        if result := await self._attempt(waiting[0]):
-                            await self._conclude(waiting[0], result)
-                        continue
-                self._cancelled.clear()
-                await self._arrived.wait()
+                    answered = await self._answer_next()
+                pause = 1
+                if not answered:
+                    self._cancelled.clear()
+                    await self._tidy_daily()
+                    await self._arrived.wait()
             except StorageError as error:
                 log.error("The inbox is held up: %s", error)
                 for events in self._followers:
-                    events.put_nowait(Failed(text=f"{error} Your message is stored, and I'll keep trying."))
-                await asyncio.sleep(_RETRY_SECONDS)
+                    events.put_nowait(_held_up(error))
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stored.wait(), pause)
+                pause = min(pause * 2, _LONGEST_PAUSE)
+
+    async def _answer_next(self) -> bool:
+        """False if no message is waiting."""
+        if self._introduced:  # Only between turns, or a turn that is taking it up would answer it too.
+            await self._memory.profile.release_question()
+            self._introduced = False
+        if not (waiting := await self._memory.inbox.waiting()):
+            return False
+        message = waiting[0]
+        try:
+            if result := self._unstored.get(message.run_id) or await self._attempt(message):
+                self._unstored = {message.run_id: result}
+                await self._conclude(message, result)
+                self._unstored.clear()
+        except StorageError as error:
+            self._uncounted = message.run_id if lacks_room(error) else None
+            for watcher in self._watchers:
+                watcher(message, _held_up(error))
+            raise
+        return True
 
     async def _attempt(self, message: Waiting) -> Result | None:
         """None if a pause cut it short."""
-        await self._memory.inbox.begin(message)
+        await self._memory.inbox.begin(message, counted=message.run_id != self._uncounted)
         if message.run_id in self._cancelled:
             return _CANCELLED
         if message.attempts >= MAX_ATTEMPTS:
@@ -222,6 +257,8 @@ class Turns:
         except StorageError:
             raise
         except PennyError as error:
+            if not isinstance(error, InputError):  # Only its kind, since its text may quote the owner.
+                log.warning("Run %s failed (%s). Its reply says why.", message.run_id, type(error).__name__)
             return Result(Answer(text=escape(str(error))), "failed")
         except Exception as error:
             # A bug costs this turn, and not the ones behind it.
@@ -256,11 +293,10 @@ class Turns:
         reply = await self._memory.inbox.reply(run_id)
         return Replied(**dict(reply)) if reply else Replied(text="That has been forgotten.", run_id=run_id)
 
-    async def _prune(self) -> None:
-        if (today := self._services.clock.now().date()) != self._pruned:
-            await self._memory.runs.prune(self._services.parameters.run_log_days)
+    async def _tidy_daily(self) -> None:
+        if (today := self._services.clock.now().date()) != self._tidied:
             await self._sandbox.tidy()
-            self._pruned = today
+            self._tidied = today
 
     def _tell(self, message: Waiting, event: Event) -> None:
         if self.progress and isinstance(event, Status):

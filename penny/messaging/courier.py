@@ -2,13 +2,14 @@
 
 import asyncio
 import hashlib
+import itertools
 import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from core.cancelling import unbroken
 from core.channels import Outgoing
-from core.errors import ChannelError, OutageError, UndeliverableError
+from core.errors import ChannelError, OutageError, StorageError, UndeliverableError
 from core.messages import Answer, Message
 from memory.deliveries import Parcel
 from nodes.services import Services
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 SUSPECT_AFTER = 5
 """Refusals after which the message itself may be the cause."""
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 2
 _TROUBLE = Answer(text="I'm having trouble sending you a message here. If it doesn't follow, /debug has the reason.")
 _LOST = Answer(text="I couldn't send you a message here. It is in the history, and /debug has the reason.")
 
@@ -30,6 +31,8 @@ class _Setback:
     failures: int = 0
     refusals: int = 0
     not_before: float = 0
+    asked_for: float = 0
+    """The end of a pause that the service wanted, which no hurry shortens."""
 
 
 class Courier:
@@ -53,6 +56,11 @@ class Courier:
     async def _due(self) -> list[Parcel]:
         parcels = {parcel.message.id: parcel for parcel in await self._deliveries.next(self._line.name)}
         self._setbacks = {key: setback for key, setback in self._setbacks.items() if key in parcels}
+        if self._line.hurried:
+            self._line.hurried = False
+            for setback in self._setbacks.values():
+                setback.not_before = setback.asked_for
+                self._line.stuck = self._line.stuck if setback.asked_for > self._now() else None
         if not self._setbacks:
             self._line.stuck = None
         return [each for key, each in parcels.items() if self._setbacks.get(key, _Setback()).not_before <= self._now()]
@@ -64,7 +72,7 @@ class Courier:
         except ChannelError as error:
             setback = self._setbacks.get(parcel.message.id, _Setback())  # A part that went has wiped the slate.
             # If a short note gets through where the message does not, it is the message that the service will not take.
-            last_try = setback.refusals > SUSPECT_AFTER
+            last_try = setback.refusals > SUSPECT_AFTER or parcel.given_up_before
             problem = line.told(error)
             refused = not isinstance(error, OutageError)
             if isinstance(error, UndeliverableError) or (last_try and refused):
@@ -76,6 +84,7 @@ class Courier:
             setback.failures += 1
             setback.refusals = min(setback.refusals + refused, SUSPECT_AFTER)
             setback.not_before = self._now() + line.pause(setback.failures, error)
+            setback.asked_for = self._now() + error.wait if isinstance(error, OutageError) else 0
             if refused and setback.refusals == SUSPECT_AFTER and await self._tell(parcel, _TROUBLE):
                 setback.refusals, setback.not_before = SUSPECT_AFTER + 1, 0
             self._setbacks[parcel.message.id], line.stuck = setback, problem
@@ -106,7 +115,14 @@ class Courier:
         async with self._line.sending:
             ids = await self._line.send(part)
             self._setbacks.pop(message.id, None)
-            return await self._deliveries.sent(message, part.address, ids, number, of)
+            self._line.delivered()
+            failures = itertools.count(1)
+            while True:  # It has arrived, so a full disk must not have it sent again.
+                try:
+                    return await self._deliveries.sent(message, part.address, ids, number, of)
+                except StorageError as error:
+                    self._line.stuck = self._line.told(error)
+                    await asyncio.sleep(self._line.pause(next(failures)))
 
     async def _tell(self, parcel: Parcel, note: Answer) -> bool:
         with suppress(ChannelError):

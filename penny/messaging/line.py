@@ -11,6 +11,7 @@ from channels import open_channel
 from core.bell import Bell
 from core.channels import Attachment, Channel, Desk, Outgoing, Ref
 from core.errors import ChannelError, OutageError, PennyError, UndeliverableError, unforeseen
+from core.markup import escape
 from core.messages import Answer
 from nodes.services import Services
 
@@ -22,6 +23,7 @@ CALL_SECONDS = 150
 _STEADY_SECONDS = 10
 _ASIDE_TRIES = 4
 _ASIDES_KEPT = 50
+_WARNING_SECONDS = 10
 
 
 class Line:
@@ -37,12 +39,16 @@ class Line:
         """Why it is down."""
         self.stuck: str | None = None
         """Why the outbox is not moving although it is up."""
+        self.hurried = False
+        """Asks the courier to end its pauses."""
         self.changed = Bell()
         """Rings as it comes up or goes down."""
         self._services = services
         self._opening = asyncio.Lock()
         self._is_open = self._is_wanted = False
         self._asides: asyncio.Queue[tuple[Ref, Answer]] = asyncio.Queue(_ASIDES_KEPT)
+        self._warned = False
+        self._unrecorded = 0
 
     @property
     def state(self) -> str:
@@ -142,6 +148,22 @@ class Line:
         with suppress(asyncio.QueueFull):
             self._asides.put_nowait((asked, answer))
 
+    async def warn_of_storage(self, address: str | None, text: str) -> None:
+        """Once, until a reply has gone out again. It needs no write, so the ledger hears of it when there is room."""
+        if self._warned or not self._is_open:
+            return
+        self._warned, self._unrecorded = True, self._unrecorded + 1
+        try:
+            async with asyncio.timeout(_WARNING_SECONDS):
+                [part, *_] = await self.parts(Answer(text=escape(self._services.settings.redact(text))))
+                await self.channel.send(Outgoing(address or await self.home(), part, secrets.token_hex(12)))
+        except Exception as error:  # noqa: BLE001 - A notice that fails must not take the channel with it.
+            self._warned = False
+            log.warning("%s did not take a notice. %s", self.name, self.told(error))
+
+    def delivered(self) -> None:
+        self._warned = False
+
     async def work(self) -> None:
         while True:
             asked, answer = await self._asides.get()
@@ -158,7 +180,15 @@ class Line:
                 self._is_open = True
 
     async def _record(self) -> None:
-        await self._services.memory.ledger.record(self.channel.host, "channel")
+        self._unrecorded, owed = 0, self._unrecorded
+        try:
+            while True:
+                await self._services.memory.ledger.record(self.channel.host, "channel")
+                if not owed:
+                    return
+                owed -= 1
+        finally:
+            self._unrecorded += owed
 
     async def _insist(self, message: Outgoing, tries: int) -> list[str]:
         for failures in range(1, tries):

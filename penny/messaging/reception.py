@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _STRANGERS_NAMED = 1000
 _NOT_RUN_AGAIN = "That command has been carried out already, so editing it changes nothing. Send a new one."
+_TAKEN_LATER = "I'll take it in as soon as I can, so don't send it again."
 _NOT_KEPT = "I don't keep that message, so editing it changes nothing. Send a new one."
 
 
@@ -42,7 +43,8 @@ class Reception:
         try:
             if await self._prompts.answered_by(message) or not await self._pass_on(message):
                 await handles.pass_over(self._name, message)
-        except StorageError:
+        except StorageError as error:
+            await self._line.warn_of_storage(message.ref.address, f"{error} {_TAKEN_LATER}")
             raise
         except Exception as error:  # noqa: BLE001 - Even a bug is told, so that no message is met with silence.
             await handles.pass_over(self._name, message)

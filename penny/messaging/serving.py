@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from core.messages import Event, Failed
+from memory.inbox import Waiting
 from penny.companion import Penny
 from penny.messaging.courier import Courier
 from penny.messaging.line import Line
@@ -25,8 +27,14 @@ async def serving_channels(penny: Penny) -> AsyncIterator[None]:
 
 async def _serve(penny: Penny, line: Line) -> None:
     prompts, presence = Prompts(line, penny.approvals), Presence(line, penny.services.memory)
-    with penny.turns.watched_by(presence.notice):
-        async with asyncio.TaskGroup() as group:
+
+    def notice(message: Waiting, event: Event) -> None:
+        presence.notice(message, event)
+        if isinstance(event, Failed) and message.channel == line.name:
+            group.create_task(line.warn_of_storage(None, event.text))
+
+    async with asyncio.TaskGroup() as group:
+        with penny.turns.watched_by(notice):
             for work in (Courier(line, penny.services).work, presence.work, prompts.work, line.work):
                 group.create_task(line.forever(work))
             await line.stay_connected(Reception(line, penny, prompts), prompts.reachable)
