@@ -107,7 +107,7 @@ def _model(values: Mapping[str, str]) -> Answers:
             answers["LLM_MODEL"] = f"{provider}/{model.removeprefix(f'{provider}/')}"
             return answers | _needed(values, f"{provider.upper()}_API_KEY", "Its key")
         case "server":
-            answers |= _needed(values, "LLM_API_URL", "Its address")
+            answers |= _needed(values, "LLM_API_URL", "Its address, like http://localhost:11434")
             answers |= _setting(values, "LLM_MODEL", "The model's name, or nothing for its best")
             # One server's key is not offered to another.
             same = answers["LLM_API_URL"] == values.get("LLM_API_URL")

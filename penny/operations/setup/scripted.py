@@ -88,14 +88,21 @@ def _completed(configuration: Configuration, given: Mapping[str, str], subjects:
 
 def _displaced(configuration: Configuration, given: Mapping[str, str]) -> Answers:
     """Settings that would win over the flags, or that belonged to what these replace."""
-    values, url = configuration.values, given.get("LLM_API_URL", "")
+    values, url = configuration.values, given.get("LLM_API_URL", OFF)
     displaced: Answers = {}
-    if url and url.lower() != OFF and url != values.get("LLM_API_URL", url):
-        displaced |= {"LLM_API_KEY": None, "LLM_MODEL": None}
+    if url.lower() != OFF:
+        earlier = values.get("LLM_API_URL", OFF)
+        if earlier.lower() != OFF and earlier.rstrip("/").removesuffix("/v1") != url.rstrip("/").removesuffix("/v1"):
+            displaced |= {"LLM_API_KEY": None, "LLM_MODEL": None}
+        elif "LLM_API_URL" not in values and split_provider(values.get("LLM_MODEL", ""))[0]:
+            displaced["LLM_MODEL"] = None
     if given.get("LLM_MODEL_PATH"):
         displaced |= {"LLM_API_URL": None, "LLM_MODEL": None}
-    if split_provider(given.get("LLM_MODEL", ""))[0] in CLOUD_PROVIDERS:
+    # Other servers have names that begin with `openai/` too. Only with its key is the cloud meant.
+    provider = split_provider(given.get("LLM_MODEL", ""))[0] or ""
+    if provider in CLOUD_PROVIDERS and f"{provider.upper()}_API_KEY" in {*values, *given}:
         displaced |= {"LLM_API_URL": None, "LLM_MODEL_PATH": None}
-    if given.get("SEARXNG_URL") and "searxng" not in values.get("SEARCH_BACKENDS", "searxng").lower():
-        displaced["SEARCH_BACKENDS"] = "searxng"
+    backends = configuration.supposing({})[0].search_backends
+    if given.get("SEARXNG_URL") and backends is not None and "searxng" not in backends:
+        displaced["SEARCH_BACKENDS"] = ",".join(["searxng", *backends])
     return displaced

@@ -6,7 +6,6 @@ from dataclasses import asdict
 
 from core.errors import InputError
 from core.markup import printable
-from core.settings import OFF
 from penny.operations import probes
 from penny.operations.env_file import Changes
 from penny.operations.probes import Finding
@@ -50,7 +49,7 @@ def switching_on(configuration: Configuration, channels: list[str]) -> dict[str,
     listed = configuration.supposing({})[0].channel_type
     if listed is None or set(channels) <= set(listed):
         return {}
-    return {"CHANNEL_TYPE": ",".join(dict.fromkeys([*listed, *channels])) or OFF}
+    return {"CHANNEL_TYPE": ",".join(dict.fromkeys([*listed, *channels]))}
 
 
 def located(given: Mapping[str, str]) -> dict[str, str]:
@@ -67,8 +66,8 @@ def located(given: Mapping[str, str]) -> dict[str, str]:
 def save_profile(configuration: Configuration, profile: Mapping[str, str] | None) -> None:
     """This may have to start her, so it comes after the settings."""
     if profile and profile != stored.profile(configuration):
+        say("Saving your profile…")
         stored.send(configuration, "PUT", "/api/profile", profile)
-        say("Saved your profile.")
 
 
 def say(*lines: str) -> None:
