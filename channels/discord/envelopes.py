@@ -11,7 +11,7 @@ from core.channels import Attachment, Incoming, Reaction, Ref
 _WRITTEN, _REPLY = 0, 19
 """Every other type is Discord's own notice, such as of a pin, although it names a person as its author."""
 _VOICE_MESSAGE = 1 << 13
-_MENTION = re.compile(r"\s*<@[!&]?(\d+)>[\s,:]*")
+_MENTION = re.compile(r"\s*<@[!&]?(\d{1,20})>[\s,:]*")
 
 
 class _User(BaseModel):

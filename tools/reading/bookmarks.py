@@ -44,7 +44,10 @@ def in_export(text: str) -> list[Section] | None:
     start = text[:2000].lstrip()
     if start.upper().startswith("<!DOCTYPE NETSCAPE-BOOKMARK"):
         export = _Export()
-        export.feed(text)
+        try:
+            export.feed(text)
+        except (AssertionError, ValueError):  # How `html.parser` meets a stray `<![`, or an endless `&#…;`.
+            raise InputError("It is a damaged export of bookmarks. Export them from Firefox again.") from None
         return _sections(export.bookmarks)
     if start.startswith("{") and "text/x-moz-place-container" in start:
         try:

@@ -20,6 +20,7 @@ MAX_ITEMS = 5000
 
 _MOST_MARKS = 4 * MAX_ITEMS
 _ROOT = re.compile(r"<(?![?!])(?:\w+:)?(\w+)")
+_REFERENCE = re.compile(r"&#(?:([0-9]+)|[xX]([0-9a-fA-F]+));?")
 _TRACKING = re.compile(r"^https?://|[?&](?:utm_\w+|fbclid|gclid)=[^&#]*")
 _FEED_LINKS = "//link[contains(@rel, 'alternate')][contains(@type, 'rss') or contains(@type, 'atom')]/@href"
 _FEED_ADDRESS = re.compile(r"(?:^|[/.])(?:rss|atom|feed)(?:\.xml)?/?$", re.IGNORECASE)
@@ -89,7 +90,7 @@ def _parsed(fetched: Fetched) -> tuple[str, list[_Entry]]:
     if not is_feed(fetched):
         raise FetchError(f"{host} sent something else in place of the feed. Check the address in a browser.")
     # Without its prolog it declares no entity. A stream, since feedparser would try bytes as a file's name.
-    text = decode(fetched.body, fetched.charset, markup=True)
+    text = _REFERENCE.sub(_sound, decode(fetched.body, fetched.charset, markup=True))
     root = re.search(r"(?i)<(?:\w+:)?(?:rss|feed|rdf)\b", text)
     stream = BytesIO(text[root.start() if root else 0 :].encode(errors="replace"))
     feed = feedparser.parse(stream, sanitize_html=False, resolve_relative_uris=False)
@@ -98,6 +99,12 @@ def _parsed(fetched: Fetched) -> tuple[str, list[_Entry]]:
     entries = [_entry(entry, fetched.url) for entry in feed.entries]
     entries.sort(key=lambda entry: entry.date, reverse=True)
     return plain_line(feed.feed.get("title"), MAX_TITLE_CHARS), entries[:MAX_ITEMS]
+
+
+def _sound(reference: re.Match[str]) -> str:
+    """feedparser fails on a number that names no character, such as half of an emoji."""
+    code = int(reference[1][:20]) if reference[1] else int(reference[2], 16)
+    return "\ufffd" if len(reference[0]) > 20 or code > 0x10FFFF or 0xD800 <= code <= 0xDFFF else reference[0]
 
 
 def _entry(entry: Any, base: str) -> _Entry:

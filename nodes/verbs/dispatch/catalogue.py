@@ -50,7 +50,7 @@ def named_commands(settings: Settings) -> dict[str, NamedCommand]:
     text = _read(path)
     try:
         tables = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         where = str(error).replace("end of document", f"line {len(text.splitlines())}")
         raise SettingsError(f"{path} is not valid TOML: {where}. Mend that line.") from None
     commands = {}
