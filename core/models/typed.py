@@ -48,7 +48,7 @@ def _strict(node: dict[str, Any]) -> dict[str, Any]:
 def parse(text: str, schema: type[T]) -> T | None:
     """The first object in `text` that fits, whatever fences, prose or tool call stand around it."""
     fields = schema.model_json_schema().get("properties", {}).keys()
-    for found in _objects(_TRAILING_COMMA.sub(lambda match: match[1] or "", text)):
+    for found in _objects(text):
         # Where every field has a default, any object at all would pass.
         if found.keys() & fields and not any(map(collapse, _strings(found))):
             with suppress(ValidationError):
@@ -59,8 +59,10 @@ def parse(text: str, schema: type[T]) -> T | None:
 def _objects(text: str) -> Iterator[dict[str, Any]]:
     decoder = json.JSONDecoder(strict=False)
     for brace in islice(re.finditer(r"\{", text), _OBJECTS_TRIED):
+        # From the brace on, since a stray quote before it would turn its strings inside out.
+        mended = _TRAILING_COMMA.sub(lambda match: match[1] or "", text[brace.start() :])
         try:
-            found, _ = decoder.raw_decode(text, brace.start())
+            found, _ = decoder.raw_decode(mended)
         except (ValueError, RecursionError):
             continue
         if isinstance(arguments := found.get("arguments"), str):
