@@ -13,6 +13,7 @@ from core.environment import read_environment
 from core.settings import Settings
 from penny.cli import spare_the_collector
 from tests import isolation
+from tests.chroma import chroma_server
 from tests.household import Household
 from tests.standins.model import ModelServer
 from tests.standins.open_meteo import OpenMeteo
@@ -39,6 +40,19 @@ def home(tmp_path, monkeypatch):
     isolation.strays.clear()
     yield tmp_path / "home"
     assert not isolation.strays, f"dialled addresses that are no stand-ins: {isolation.strays}"
+
+
+@pytest.fixture(scope="session")
+def chroma_url(tmp_path_factory):
+    with chroma_server(tmp_path_factory.mktemp("chroma")) as (_, url):
+        yield url
+
+
+@pytest.fixture(autouse=True)
+def chroma_is_served(home, request, monkeypatch):
+    if served := os.environ.get("PENNY_TEST_CHROMA") == "server":
+        monkeypatch.setenv("CHROMA_URL", request.getfixturevalue("chroma_url"))
+    return served
 
 
 @pytest.fixture

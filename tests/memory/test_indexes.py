@@ -1,9 +1,6 @@
 import asyncio
 import shutil
-import socket
 import sqlite3
-import subprocess
-import sys
 import threading
 from contextlib import AsyncExitStack, closing
 from datetime import timedelta
@@ -19,6 +16,7 @@ from memory.indexes.scale import Scale
 from memory.recall import Recall
 from memory.schema import MessageRow
 from memory.stores import open_memory
+from tests.chroma import chroma_server
 from tests.standins.model import ModelServer
 
 DOG = "My dog is called Biscuit"
@@ -188,12 +186,12 @@ async def test_keywords_serve_while_the_embedding_server_is_dead(mind, server):
 
 
 @pytest.mark.slow
-async def test_a_purge_leaves_nothing_even_of_a_message_that_is_being_embedded(mind, server, home):
+async def test_a_purge_leaves_nothing_even_of_a_message_that_is_being_embedded(mind, server, home, chroma_is_served):
     await mind.start()
     kept, _ = await mind.hear(BAKERY, "The xylophone is hidden")
     await mind.indexes.catch_up()
     [kept_vector, vector] = (await mind.embedder.embed([BAKERY, "The xylophone is hidden"])).astype(np.float16)
-    assert vector.astype(np.float32).tobytes() in bytes_under(home / "chroma")
+    assert chroma_is_served or vector.astype(np.float32).tobytes() in bytes_under(home / "chroma")
     arrived, released, respond = threading.Event(), threading.Event(), server.respond
     server.respond = lambda request: (arrived.set(), released.wait(30), respond(request))[-1]
     await mind.hear("Another xylophone")
@@ -214,23 +212,24 @@ async def test_a_purge_leaves_nothing_even_of_a_message_that_is_being_embedded(m
 
 @pytest.mark.slow
 async def test_a_chroma_server_is_used_recorded_and_may_die(mind, server, tmp_path, clock):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("chroma"), "run", "--host", "127.0.0.1", "--port", str(port)]
-    chroma = await asyncio.create_subprocess_exec(*command, "--path", tmp_path / "served", stdout=subprocess.DEVNULL)
-    try:
-        await mind.start(CHROMA_URL=f"http://127.0.0.1:{port}")
-        ids = set(await mind.hear(DOG, BAKERY))
-        while not mind.indexes.graph.ready and chroma.returncode is None:
-            await mind.indexes.catch_up()
-        assert await mind.in_chroma() == ids
-    finally:
-        chroma.kill()
-        await chroma.wait()
+    with chroma_server(tmp_path / "served") as (chroma, url):
+        await mind.start(CHROMA_URL=url)
+        dog, bakery = await mind.hear(DOG, BAKERY)
+
+        async def served():
+            while not mind.indexes.graph.ready and chroma.poll() is None:
+                await mind.indexes.catch_up()
+            return await mind.in_chroma()
+
+        assert await served() == {dog, bakery}
+        async with mind.indexes.purging():
+            await mind.execute(delete(MessageRow).filter_by(id=bakery))
+        assert await served() == {dog}
+    assert chroma.poll() is not None
 
     assert await mind.texts("What is my dog called?") == [DOG]
     sent = await mind.memory.ledger.recipients(clock.now() - timedelta(days=1))
-    assert (f"127.0.0.1:{port}", "index") in [(one.host, one.purpose) for one in sent]
+    assert (url.removeprefix("http://"), "index") in [(one.host, one.purpose) for one in sent]
 
 
 async def test_private_words_are_not_embedded_by_a_model_that_runs_elsewhere(mind, configure):

@@ -3,6 +3,7 @@
 import pytest
 
 from penny.commands import offered
+from penny.operations.retention import expire_if_due
 from tests.household import plan
 
 
@@ -122,7 +123,8 @@ async def test_why_and_privacy_show_what_was_sent_and_what_it_rests_on(penny):
 async def test_old_runs_are_pruned_and_the_history_stays(modelless):
     modelless.publish("Otters", "Sea otters hold hands while they sleep.")
     await modelless.say("How do sea otters sleep?")
-    await modelless.wait(days=31)
+    modelless.clock.advance(days=31)
+    await expire_if_due(modelless.services)
 
     why = await modelless.say("/why")
 
