@@ -10,7 +10,7 @@ from core.devices import Device
 from core.environment import read_environment
 from core.errors import InputError, PennyError
 from penny.browser.pages import pack
-from penny.cli.serve import until_stopped
+from penny.cli.stopping import until_stopped
 from penny.client import Client
 
 _STARTING_SECONDS = 1
