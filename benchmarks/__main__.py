@@ -23,6 +23,7 @@ NAMES = (
     "app_speed",
     "soak",
     "installing",
+    "api",
 )
 
 
