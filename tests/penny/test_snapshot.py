@@ -88,7 +88,7 @@ async def test_a_missing_or_damaged_database_is_named(home, clock):
 
     home.mkdir()
     (home / "penny.db").write_text("not a database " * 100)
-    with pytest.raises(StorageError, match="Restore it from a copy"):
+    with pytest.raises(StorageError, match="penny restore"):
         async with open_snapshot(read_environment(), clock):
             pass
     assert not (home / SNAPSHOTS).exists()
