@@ -29,7 +29,7 @@ class Home:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             # A folder with other things in it, such as /tmp, is not ours to close.
-            if {entry.name for entry in self.path.iterdir()} <= {".env", "token"}:
+            if {entry.name for entry in self.path.iterdir()} <= {".env", "token", SNAPSHOTS}:
                 self.path.chmod(0o700)
             self._lock.acquire(blocking=False)
             (self.path / "address").unlink(missing_ok=True)

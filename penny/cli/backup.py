@@ -31,7 +31,7 @@ def register(parent: typer.Typer) -> None:
 def backup(
     context: typer.Context,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new file, or a folder. It is never pruned.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new file, or a folder, somewhere else.")
     ] = None,
     with_secrets: Annotated[bool, typer.Option("--with-secrets", help="Include keys, tokens and key files.")] = False,
 ) -> None:

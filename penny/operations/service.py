@@ -49,7 +49,8 @@ class Service(ABC):
         self.state()  # Where the system cannot be asked, no file is left behind.
         draft = self.path.with_suffix(".new")
         try:
-            (self.home / "logs").mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in (self.home, self.home / "logs"):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_text(self.definition(), encoding="utf-8")
             draft.chmod(0o644)

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from core.errors import InputError, RefusedError
 from core.settings import Settings
 from memory.database import database_path
 from penny.home import Home
+from penny.operations import env_file
 from penny.operations.backups.archive import DECLARATIONS, FOLDERS, GITHUB_KEY, SETTINGS, TOKEN
 from penny.operations.backups.disk import make_folder
 from penny.operations.backups.secrecy import in_the_open, is_setting, known_secrets, without_keys
@@ -33,7 +34,7 @@ class Belongings:
 
 
 def belongings(settings: Settings) -> Belongings:
-    home, guard, known, found = settings.penny_home, FileGuard(settings), _known(settings), Belongings()
+    home, guard, known, found = settings.penny_home, _guard(settings), _known(settings), Belongings()
     found.plain += [name for name in DECLARATIONS if (home / name).is_file()]
     for path in _walk(settings):
         name = path.relative_to(home).as_posix()
@@ -59,21 +60,12 @@ def gather(settings: Settings, into: Path, *, with_secrets: bool) -> list[str]:
         with suppress(FileNotFoundError):
             shutil.copy2(source, into / name)
     if with_secrets:
-        write_settings(into / SETTINGS, written)
+        env_file.write(into / SETTINGS, env_file.changed("", written))
         return found.odd
     kept = {name: shown for name, value in written.items() if (shown := in_the_open(name, value))}
-    write_settings(into / SETTINGS, kept)
+    env_file.write(into / SETTINGS, env_file.changed("", kept))
     blanked = [name for name in DECLARATIONS if name in sources and _blank(into / name, _known(settings))]
     return [*(name for name in written if kept.get(name) != written[name]), *blanked, *found.secret, *found.odd]
-
-
-def write_settings(path: Path, values: Mapping[str, str]) -> None:
-    path.touch(mode=0o600)
-    path.write_text("".join(f"{name}={_quoted(value)}\n" for name, value in values.items()), encoding="utf-8")
-
-
-def _quoted(value: str) -> str:
-    return "'" + re.sub(r"['\\]", r"\\\g<0>", value) + "'" if re.search(r"""[\s#'"]""", value) else value
 
 
 def _written(home: Path) -> dict[str, str]:
@@ -97,6 +89,13 @@ def _walk(settings: Settings) -> Iterator[Path]:
                 waiting.append(path)
             else:
                 yield path
+
+
+def _guard(settings: Settings) -> FileGuard:
+    """A denied folder that holds all of hers marks no file as a secret, and would empty every backup."""
+    home = settings.penny_home.resolve()
+    denied = tuple(path for path in settings.read_deny_paths if not home.is_relative_to(path.resolve()))
+    return FileGuard(settings.model_copy(update={"read_deny_paths": denied, "backup_folder": None}))
 
 
 def _has_secret_name(guard: FileGuard, name: str) -> bool:

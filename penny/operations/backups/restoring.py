@@ -2,20 +2,22 @@
 
 import shutil
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from core.environment import read_file
+from core.environment import read_file, text_of
 from core.errors import InputError, StorageError
 from core.settings import Settings
 from memory.database import database_path, reading, storage_error
 from penny.home import Home
+from penny.operations import env_file
 from penny.operations.backups.archive import DATABASE, GITHUB_KEY, SETTINGS, TOKEN, Entry
 from penny.operations.backups.checking import Checked
-from penny.operations.backups.contents import belongings, write_settings
+from penny.operations.backups.contents import belongings
 from penny.operations.backups.secrecy import in_the_open
 from penny.operations.backups.swap import settle, swap
 
@@ -32,6 +34,7 @@ class Plan:
     files: dict[Path, Path | None]
     """Each place, with the file that goes there. None: it is cleared."""
     settings: dict[str, str]
+    """Those that change."""
     replaced: list[str]
     """What the owner has now, and will not have."""
     lacking: list[str]
@@ -64,7 +67,7 @@ def plan(settings: Settings, backup: Checked, *, force: bool) -> Plan:
     missing = [name for name in manifest.left_out if name not in present and name not in spared]
     return Plan(
         files=dict.fromkeys(stale) | {database: backup.folder / DATABASE} | own,
-        settings=merged,
+        settings={name: value for name, value in merged.items() if present.get(name) != value},
         replaced=[
             *(str(path) for path in (database, *own) if path.exists()),
             *(name for name, value in present.items() if merged[name] != value),
@@ -90,10 +93,7 @@ def restore(settings: Settings, backup: Checked, now: datetime, *, force: bool) 
         if TOKEN in backup.manifest.files and not had_token:
             steps.files[folder / TOKEN] = backup.folder / TOKEN
         _sign_out_the_revoked(database_path(settings), backup.folder / DATABASE)
-        if steps.settings and steps.settings == read_file(folder / SETTINGS):
-            shutil.copyfile(folder / SETTINGS, backup.folder / SETTINGS)  # With its comments.
-        else:
-            write_settings(backup.folder / SETTINGS, steps.settings)
+        env_file.write(backup.folder / SETTINGS, env_file.changed(text_of(folder / SETTINGS), steps.settings))
         names = (folder / REPLACED / f"{now:%Y%m%d-%H%M%S}-{number}" for number in count(1))
         aside = next(name for name in names if not name.exists())
         swap(folder, steps.files, backup.folder / SETTINGS, aside)
@@ -110,7 +110,16 @@ def _merged(present: dict[str, str], wanted: dict[str, str], *, force: bool) -> 
         for name, value in present.items()
         if not force or name.startswith("BACKUP_") or in_the_open(name, value) != value
     }
-    return present | {name: value for name, value in wanted.items() if name not in _PLACES} | staying
+    ignored = {*_PLACES, *_bound_to_keys(present, wanted)}
+    return present | {name: value for name, value in wanted.items() if name not in ignored} | staying
+
+
+def _bound_to_keys(present: dict[str, str], wanted: dict[str, str]) -> Iterator[str]:
+    """A key that stays must not go to another server, so its address stays too, and the model that is there."""
+    for key in present:
+        role = key.removesuffix("_API_KEY")
+        if role != key and (url := f"{role}_API_URL") in present and present[url] != wanted.get(url):
+            yield from (url, f"{role}_MODEL")
 
 
 def _sign_out_the_revoked(present: Path, restored: Path) -> None:

@@ -23,7 +23,6 @@ from memory.database import revisions, schema_of
 from penny.cli import app
 from penny.home import Home
 from penny.operations.backups.archive import Entry
-from penny.operations.backups.contents import write_settings
 from penny.operations.backups.making import back_up
 from penny.operations.backups.secrecy import without_keys
 from penny.operations.backups.shelf import backups_in
@@ -155,11 +154,31 @@ def test_a_key_written_into_a_declaration_is_blanked_or_the_file_left_out(text):
     assert b"hush" not in (without_keys("mcp.yaml", text.encode(), set()) or b"")
 
 
-def test_declarations_without_keys_and_odd_settings_come_back_as_they_were(tmp_path):
+def test_a_declaration_without_keys_stays_as_it_is():
     raw = b'a: {token: HARBOUR_TOKEN, env: {API_KEY: "${NOTES}"}, args: [--key, ~/id]}\r\n'
     assert without_keys("mcp.yaml", raw, set()) == raw
-    write_settings(tmp_path / "env", values := {"A": "it's #1", "B": "C:\\a b\\n", "C": "é\n${x}", "D": '"x'})
-    assert read_file(tmp_path / "env") == values
+
+
+def test_a_restore_sends_no_key_to_another_server_and_keeps_comments(lived_in):
+    write(lived_in, {".env": 'LLM_API_URL=http://old.invalid\nLLM_MODEL=old\nLLM_VISION_MODEL="it\'s #1"\n'})
+    cli("backup", "-o", "good")
+    write(lived_in, {".env": (mine := "# Mine\nLLM_API_URL=http://new.invalid\nLLM_API_KEY=for-the-new\n")})
+
+    cli("restore", "good", "--force")
+    assert (lived_in / ".env").read_text() == mine + 'LLM_VISION_MODEL="it\'s #1"\n'
+
+
+def test_her_files_are_backed_up_from_within_a_denied_folder_and_restored_into_a_closed_one(lived_in, configure):
+    write(lived_in, {"workspace/private/diary.md": "Dear diary"})
+    configure(BACKUP_FOLDER=lived_in.parent, READ_DENY_PATHS=f"{lived_in.parent},{lived_in}/workspace/private")
+    cli("backup", "-o", "good")
+    (second := lived_in.with_name("second")).mkdir()
+    second.chmod(0o755)
+    configure(PENNY_HOME=second)
+
+    cli("restore", "good")
+    assert everything_in(second).keys() == {".env", "penny.db", "personas/pirate.md", "workspace/plans/trip.md"}
+    assert second.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_bad_backup_is_refused_before_anything_changes(lived_in, tmp_path):

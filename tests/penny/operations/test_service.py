@@ -46,6 +46,7 @@ def test_a_service_is_installed_without_secrets_and_removed_again(system, file, 
     assert service("status").status == 1 and not (user / "calls").exists()
 
     told = service("install").text
+    assert home.stat().st_mode & 0o777 == 0o700
     assert (user / file).read_text() == printed and str(home) in printed and sys.executable in printed
     assert "BRAVE_API_KEY" in told and "sesame" not in told + printed
     assert service("install").status == service("status").status == 0
