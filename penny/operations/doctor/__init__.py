@@ -12,12 +12,11 @@ from core.settings import Settings
 from penny.operations import probes
 from penny.operations.doctor import configuration, folder, holder, models, storage
 from penny.operations.probes import Finding, Outings, bounded
+from penny.operations.setup.validity import sift
 from tools.threads import detached
 
 FILES_SECONDS = 30
 DATABASE_SECONDS = 300
-
-_PLACES = ("PENNY_HOME", "DB_PATH", "LOG_FILE", "BACKUP_FOLDER", "BACKUP_TIME")
 
 
 async def examine(clock: Clock) -> list[Finding]:
@@ -49,7 +48,7 @@ async def _without_settings(environment: Mapping[str, str], clock: Clock) -> lis
     """A default in place of a bad setting could send something where the owner never meant it to go."""
     skipped = Finding("services", "warn", "Models, search and channels were not tried.", "Mend the settings first.")
     try:
-        settings = Settings.load({name: environment[name] for name in _PLACES if name in environment})
+        settings, _ = sift(environment)  # With her keys, which the findings must not show.
     except SettingsError:
         return [skipped]
     return [*await _data(settings, clock), skipped]

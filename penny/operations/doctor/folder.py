@@ -75,7 +75,8 @@ def room(place: Path, free: int, database_bytes: int) -> Finding:
 
 def backups(settings: Settings, now: datetime) -> list[Finding]:
     """With none yet, the age is that of what would be lost."""
-    shelved = backups_in(settings)
+    # One that a wrong clock dated ahead would pass for fresh until that day.
+    shelved = [each for each in backups_in(settings) if each.time <= now + RECENT]
     age = now - (shelved[0].time if shelved else first_use(settings) or now)
     span = f"{age.days:,} days" if age.days > 1 else f"{max(age // timedelta(hours=1), 0)} h"
     if age <= BACKUP_WARNS_AFTER:

@@ -15,7 +15,7 @@ async def running(settings: Settings, outings: Outings) -> list[Finding]:
     home = Home(settings.penny_home)
     if settings.penny_home.is_dir() and (address := home.address()):
         # The address outlives a Penny who was killed, so the token goes only to what answers as she does.
-        with suppress(httpx.ConnectError, httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.ProtocolError):
+        with suppress(httpx.NetworkError, httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.ProtocolError):
             async with httpx.AsyncClient(base_url=address, trust_env=False, verify=False, timeout=_SECONDS) as http:
                 try:
                     if (await http.get("/health")).content == b'{"status":"ok"}':

@@ -20,6 +20,8 @@ from memory.indexes import vectors
 from memory.indexes.agreement import faults
 from memory.indexes.tables import SOURCES, sql
 from memory.schema import DeliveryRow, InboxRow, MessageRow, OutboxRow
+from penny.operations.backups.shelf import backups_in
+from penny.operations.backups.swap import is_unfinished
 from penny.operations.probes import Finding, Outings
 
 STUCK_AFTER = timedelta(hours=1)
@@ -53,7 +55,12 @@ def first_use(settings: Settings) -> datetime | None:
 
 def examine(settings: Settings, now: datetime) -> list[Finding]:
     path = database_path(settings)
+    if is_unfinished(settings.penny_home):
+        return [Finding("database", "fail", "A restore is half done.", "Let it end, or start her to undo it.")]
     if not path.exists() or not path.stat().st_size:
+        if backups_in(settings):
+            cure = "Check DB_PATH, or use `penny restore`. Otherwise she starts with an empty memory."
+            return [Finding("database", "fail", f"There are backups, but no database at {path}.", cure)]
         return [Finding("database", "ok", "There is none yet. She makes it at her first start.")]
     with _reading(path) as session:
         if damage := _damage(session):

@@ -92,7 +92,11 @@ async def test_a_damaged_database_and_a_bad_setting_stop_no_other_check(start, h
     home.mkdir(mode=0o700)
     (home / "penny.db").write_bytes(whole[:start] + b"\xff" * 8192 + whole[start + 8192 :])
     monkeypatch.setenv("BROWSER_PORT", "sk-secret-value")
+    monkeypatch.setenv("BRAVE_API_KEY", "sk-secret-key")
+    (home / "logs").mkdir()
+    (home / "logs/penny.log").write_text(f"{clock.now():%F %T},000 - web - ERROR - It refused sk-secret-key\n")
     findings = await examine(clock)
+    assert "It refused" in by_name(findings)["errors"].detail
     assert statuses(findings).items() >= {"settings": "fail", "database": "fail", "services": "warn"}.items()
     assert by_name(findings)["disk"] and "BROWSER_PORT" in findings[0].detail and "sk-secret" not in str(findings)
 
@@ -213,9 +217,20 @@ def test_room_on_the_disk_and_the_age_of_backups(home, configure, clock):
     rooms = [(5e9, 1e6), (5e9, 3e9), (5e8, 0), (5e7, 0)]
     assert [folder.room(home, *each).status for each in rooms] == ["ok", "warn", "warn", "fail"]
 
-    (home / "backups" / name_for(clock.now(), "nightly", encrypted=False)).touch()
+    for days in (0, 365):
+        (home / "backups" / name_for(clock.now() + timedelta(days), "nightly", encrypted=False)).touch()
     ages = [folder.backups(settings, clock.now() + timedelta(days))[0].status for days in (1, 3, 8)]
     assert ages == ["ok", "warn", "fail"]
+
+
+@pytest.mark.parametrize(
+    "left", [["backups/penny-20260101T000000Z-nightly.tar.gz"], ["restoring/steps.json", "restoring/.env"]]
+)
+def test_a_database_that_is_gone_does_not_pass_for_a_new_home(left, home, configure, clock):
+    for name in left:
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).touch()
+    assert statuses(storage.examine(configure(), clock.now())) == {"database": "fail"}
 
 
 @pytest.mark.slow
