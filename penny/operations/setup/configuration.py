@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.environment import home_named_in, parse, text_of, without_blanks
 from core.errors import InputError, SettingsError
-from core.settings import Settings
+from core.settings import OFF, Settings
 from penny.operations import env_file
 from penny.operations.env_file import Changes
 from penny.operations.setup.validity import sift
@@ -48,6 +48,12 @@ class Configuration:
     def supposing(self, changes: Changes) -> tuple[Settings, dict[str, str]]:
         """What `sift` gives if these changes held, whatever overrides them now."""
         return sift({name: value for name, value in {**self.values, **changes}.items() if value})
+
+    def leaving_server(self, changes: Changes) -> dict[str, None]:
+        """A model server's key goes with its address, or the next server would be sent it."""
+        url = self.saved.get("LLM_API_URL", OFF)
+        left = url.lower() != OFF and (changes.get("LLM_API_URL", url) or OFF).lower() == OFF
+        return {"LLM_API_KEY": None} if left else {}
 
     def check(self, changes: Changes) -> None:
         """Refuses what the changes would break. What is broken already does not stand in their way."""

@@ -48,7 +48,7 @@ def is_secret(name: str) -> bool:
 def masked(name: str, value: str) -> str:
     if is_secret(name):
         return value and MASK
-    return re.sub(r"[^/\s:@]{0,200}:(?!//)\S{1,200}@", f"{MASK}@", value)
+    return re.sub(r"(?:[^/\s:@]{0,200}:(?!//)\S{1,200}|(?<=://)[^/\s]{1,200})@", f"{MASK}@", value)
 
 
 def default_of(name: str) -> str:

@@ -97,7 +97,7 @@ def _model(values: Mapping[str, str]) -> Answers:
         values = {name: value for name, value in values.items() if name not in answers}
     match kind:
         case "auto":
-            return {} if kind == present else answers
+            return answers | {"LLM_MODEL": values.get("LLM_MODEL")}
         case "file":
             return answers | _needed(values, "LLM_MODEL_PATH", "The file")
         case "cloud":

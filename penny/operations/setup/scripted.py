@@ -70,6 +70,7 @@ def _profile(configuration: Configuration, given: Mapping[str, str]) -> dict[str
 def _completed(configuration: Configuration, given: Mapping[str, str], subjects: list[str]) -> Answers:
     """The flags, with what they put out of use and the secrets that they need."""
     changes: Answers = _displaced(configuration, given) | {name: value.strip() or None for name, value in given.items()}
+    changes = {**configuration.leaving_server(changes), **changes}
     values = {name: value for name, value in {**configuration.values, **changes}.items() if value}
     channels = [subject for subject in subjects if subject in CHANNELS]
     secrets = [CHANNELS[channel] for channel in channels]

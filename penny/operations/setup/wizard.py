@@ -57,6 +57,7 @@ class Wizard:
         also = trials.switching_on(configuration, [subject]) if subject in CHANNELS else {}
         while True:
             answers = questions.about(subject, values) | also
+            answers = {**configuration.leaving_server(answers), **answers}
             values = {name: value for name, value in {**values, **answers}.items() if value}
             try:
                 configuration.check(answers)

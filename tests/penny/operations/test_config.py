@@ -16,6 +16,7 @@ def env(home):
 def test_values_are_checked_saved_traced_to_their_source_and_masked(env, tmp_path, monkeypatch):
     (tmp_path / ".env").write_text("LLM_MODEL=nearby\n")
     monkeypatch.setenv("OLLAMA_API_URL", "http://ada:hunter2@ollama.invalid")
+    monkeypatch.setenv("SEARXNG_URL", "http://hunter2@searx.invalid")
 
     assert "which wins" in command("config", "set", "llm-model", "mine").text
     assert "sesame" not in command("config", "set", "BRAVE_API_KEY", typed="open sesame\n").text

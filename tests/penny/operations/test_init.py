@@ -1,6 +1,7 @@
 import pytest
 import typer
 
+from penny.operations.setup import questions
 from penny.operations.setup.configuration import Configuration
 from penny.operations.setup.wizard import Wizard
 from tests.penny.operations.commanding import command
@@ -59,11 +60,26 @@ def test_the_wizard_tries_each_answer_and_can_be_run_again(home, model, telegram
 
     assert wizard("", "none", "", "none").status == 0
     assert Configuration().supposing({})[0].channels == [] and "1:wrong" in env.read_text()
+    assert KEY not in env.read_text()
+
+
+def test_auto_clears_the_saved_server_on_a_second_try_too():
+    answers = {}
+    command(typed="\n", run=lambda: answers.update(questions.about("model", {"LLM_MODEL": "mine"})))
+    assert answers == {"LLM_API_URL": None, "LLM_MODEL": "mine", "LLM_MODEL_PATH": None}
 
 
 def test_stopping_the_wizard_keeps_the_finished_steps(home):
     assert wizard("", "none", "searxng").status == 130
     assert (home / ".env").read_text() == "LLM_API_URL=none\n"
+
+
+def test_a_servers_key_does_not_reach_the_next_by_way_of_no_server(home):
+    home.mkdir()
+    (home / ".env").write_text(f"LLM_API_URL=http://first.invalid\nLLM_API_KEY={KEY}\n")
+    for url in ("none", "http://second.invalid"):
+        command("init", "--model-url", url, "--no-check")
+    assert Configuration().saved == {"LLM_API_URL": "http://second.invalid"}
 
 
 def test_a_script_saves_nothing_unless_all_of_it_works_or_it_insists(home, model, telegram, configure):
