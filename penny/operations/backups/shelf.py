@@ -50,6 +50,10 @@ def backups_in(settings: Settings) -> list[Backup]:
 def prune(settings: Settings, fresh: Backup) -> None:
     """Only a good new backup displaces old ones, and only those of its kind. It stays whatever the clock says."""
     others = [each for each in backups_in(settings) if each.kind == fresh.kind and each.path != fresh.path]
-    for old in others[settings.backup_keep - 1 :]:
-        with suppress(OSError):  # The folder may be one that forbids deleting, and the backup is made.
-            old.path.unlink()
+    expired = others[settings.backup_keep - 1 :]
+    with suppress(OSError):  # The folder may be one that forbids deleting, and the backup is made.
+        # After a loss that nobody noticed, backups of the empty database must not displace the last full one.
+        full = next((each for each in others if each.path.stat().st_size > 2 * fresh.path.stat().st_size), None)
+        for old in expired:
+            if old != full:
+                old.path.unlink()

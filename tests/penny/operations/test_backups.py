@@ -266,6 +266,16 @@ def test_pruning_spares_strangers_other_kinds_and_the_last_good_one(lived_in, co
     assert good.name in cli("backup", "list")
 
 
+def test_pruning_spares_the_last_backup_from_before_a_loss(lived_in, configure, clock):
+    settings, shelf = configure(BACKUP_KEEP=1), lived_in / "backups"
+    full = [f"penny-2020010{day}T000000Z-nightly.tar.gz" for day in (1, 2)]
+    write(shelf, dict.fromkeys(full, "x" * 1_000_000))
+
+    fresh, _ = back_up(settings, clock.now(), "nightly")
+
+    assert {path.name for path in shelf.iterdir()} == {full[1], fresh.name}
+
+
 async def test_a_migration_waits_for_its_backup_and_newer_data_is_left_untouched(home, configure, clock):
     home.mkdir()
     engine = create_engine(f"sqlite:///{(database := home / 'penny.db')}")
