@@ -17,9 +17,14 @@ router = APIRouter()
 _Line = Annotated[str, Field(max_length=300, pattern=r"^[^\x00-\x1f]*$")]
 
 
+class Outing(BaseModel):
+    host: _Line
+    purpose: Purpose
+    sent: _Line
+
+
 class Outings(BaseModel):
-    entries: Annotated[list[tuple[_Line, Purpose, _Line]], Field(max_length=500)]
-    """Each a host, a purpose, and what was sent."""
+    entries: Annotated[list[Outing], Field(max_length=500)]
 
 
 @router.post("/recover")
@@ -32,4 +37,4 @@ async def recover(penny: ThePenny) -> StreamingResponse:
 async def note_outings(penny: ThePenny, outings: Outings) -> None:
     """Put what `penny doctor` sent into the ledger."""
     for entry in outings.entries:
-        await penny.services.memory.ledger.record(*entry)
+        await penny.services.memory.ledger.record(entry.host, entry.purpose, entry.sent)

@@ -27,7 +27,8 @@ async def running(settings: Settings, outings: Outings) -> list[Finding]:
 
 async def _tell(http: httpx.AsyncClient, home: Home, outings: Outings) -> Finding:
     headers, address = {"Authorization": f"Bearer {home.token()}"}, str(http.base_url).rstrip("/")
-    response = await http.post("/api/doctor/outings", json={"entries": outings.entries}, headers=headers)
+    entries = [{"host": host, "purpose": purpose, "sent": sent} for host, purpose, sent in outings.entries]
+    response = await http.post("/api/doctor/outings", json={"entries": entries}, headers=headers)
     if response.is_success:
         return Finding("running", "ok", f"She answers at {address}.")
     detail = f"She is at {address}, but did not note these checks in her ledger ({response.status_code})."
