@@ -61,7 +61,10 @@ async def test_whisper_hears_what_she_reads_aloud(world, voice, whisper, monkeyp
             heard = await Transcriber(world.services.settings, world.memory.ledger).transcribe(sound, print)
         finally:
             await world.stop()
-    assert file["type"] == "audio/mpeg" and "train leaves the station in the morning" in heard.lower()
+    assert file["type"] == "audio/mpeg"
+    # The voice differs a little each time, and the smallest Whisper may mishear a word.
+    assert sum(word in heard.lower() for word in ("train", "leaves", "station", "morning")) >= 3, heard
+    assert "asterisk" not in heard.lower()
 
 
 async def test_a_video_shows_each_planned_slide_in_a_form_that_phones_play(world, voice):
