@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 
+from core.cancelling import unbroken
 from core.errors import PennyError
 
 MAX_OUTPUT_BYTES = 2_000_000
@@ -50,13 +51,9 @@ async def run_program(
     merged: bool = False,
 ) -> Ended:
     """When time runs out, or on a cancel, all that it started is ended with it."""
+    starting = asyncio.create_task(_start(arguments, folder, environment, merged))
     try:
-        process, watch = await asyncio.get_running_loop().subprocess_exec(
-            _Watch, *arguments, cwd=folder, env=environment, stderr=STDOUT if merged else PIPE, start_new_session=True
-        )
-    except OSError as error:
-        raise PennyError(f"I could not start {arguments[0]}: {error.strerror}. Check that it is installed.") from None
-    try:
+        process, watch = await unbroken(starting)  # Cancelled halfway, asyncio would end the program but not its group.
         stdin = process.get_pipe_transport(0)
         assert isinstance(stdin, asyncio.WriteTransport)
         stdin.write(given)
@@ -66,12 +63,28 @@ async def run_program(
         if status is not None:  # A server that it left running may hold the pipes open for good.
             await asyncio.wait([watch.drained], timeout=_DRAIN_SECONDS)
     finally:
-        try:
-            if not watch.exited.done():
-                await _end_group(process.get_pid(), watch)
-        finally:
-            process.close()
+        if not starting.cancelled() and not starting.exception():
+            await _close(*starting.result())
     return Ended(status, bytes(watch.streams[1]), bytes(watch.streams[2]), watch.cut)
+
+
+async def _start(
+    arguments: Sequence[str], folder: Path, environment: Mapping[str, str], merged: bool
+) -> tuple[asyncio.SubprocessTransport, "_Watch"]:
+    try:
+        return await asyncio.get_running_loop().subprocess_exec(
+            _Watch, *arguments, cwd=folder, env=environment, stderr=STDOUT if merged else PIPE, start_new_session=True
+        )
+    except OSError as error:
+        raise PennyError(f"I could not start {arguments[0]}: {error.strerror}. Check that it is installed.") from None
+
+
+async def _close(process: asyncio.SubprocessTransport, watch: "_Watch") -> None:
+    try:
+        if not watch.exited.done():
+            await _end_group(process.get_pid(), watch)
+    finally:
+        process.close()
 
 
 async def _end_group(group: int, watch: "_Watch") -> None:

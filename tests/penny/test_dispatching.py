@@ -115,7 +115,7 @@ async def test_a_program_that_is_stopped_takes_its_children_along(tmp_path, canc
     child = psutil.Process(int((tmp_path / "pid").read_text()))
     if cancelled:
         running.cancel()
-    await asyncio.wait([running])
+    await asyncio.wait([running], timeout=30)
     assert running.cancelled() if cancelled else running.result().status is None
     with suppress(psutil.NoSuchProcess):
         assert child.status() == psutil.STATUS_ZOMBIE
