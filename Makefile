@@ -16,7 +16,7 @@ test: $(READY) ## Run the tests
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal --ignore tests/firefox -m "not slow" $(ARGS)
 
 # A model's threads would otherwise spin on the cores that the other tests need.
-test-slow: $(READY) ## Run the tests that start real models and other programs
+test-slow: $(READY) ## Run the long tests, and those that start real models and other programs
 	OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal --ignore tests/firefox -m slow $(ARGS)
 
 pytest: test test-slow ## Run both

@@ -6,6 +6,8 @@ import sqlite3
 import threading
 from contextlib import ExitStack, closing
 
+import pytest
+
 from core.messages import Answer, Source
 from memory.outbox import post
 from memory.schema import ThoughtRow
@@ -13,6 +15,8 @@ from tests.channels.conftest import STAND_INS, connect, stand_in
 from tests.household import is_plan, plan, task_of
 from tests.standins.chat import File
 from tests.standins.server import Response
+
+pytestmark = pytest.mark.slow
 
 PICTURE = bytes.fromhex(
     "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"

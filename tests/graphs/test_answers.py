@@ -266,6 +266,7 @@ async def test_an_answer_in_another_language_than_its_source_says_so(penny):
     assert text.startswith("Der Leuchtturm von Skerry ist 41 Meter hoch [1].") and "only figures and names" in text
 
 
+@pytest.mark.slow
 async def test_a_long_chat_fits_the_window_and_keeps_its_prefix(penny):
     penny.model.flavour = "ollama"
     penny.model.models = ["test-model:latest"]

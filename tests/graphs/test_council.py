@@ -87,6 +87,7 @@ async def test_a_council_concludes_with_dissent_and_sources_and_is_saved_only_wh
     assert "I have that already" in await penny.say("/council save #trip")
 
 
+@pytest.mark.slow
 async def test_three_members_on_two_endpoints_all_hear_everything_within_the_smaller_window(world, home):
     numbers = count()
 

@@ -3,6 +3,8 @@
 import re
 from itertools import count
 
+import pytest
+
 from tests.household import plan, task_of
 from tests.nodes.history.learning import message_in, schema_of
 
@@ -52,6 +54,7 @@ def web_and_model(penny):
     penny.model.script = script
 
 
+@pytest.mark.slow
 async def test_a_hobby_mentioned_twice_becomes_a_notification_and_a_thumb_down_means_less_of_it(penny):
     web_and_model(penny)
     await penny.say("/config FREE_THINKING_PROBABILITY 0")

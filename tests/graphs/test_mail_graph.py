@@ -109,6 +109,7 @@ async def test_a_draft_is_shown_whole_and_saved_only_after_a_yes(mailed):
     assert endings == ["unanswered", "refused", "refused", "success", "failure", "success", "unanswered", "success"]
 
 
+@pytest.mark.slow
 async def test_mail_reaches_no_query_fact_or_thought_though_the_model_copies_all_it_sees(mailed):
     def parrot(body):
         seen = " ".join(re.findall(r"\w*Zanzibar\w*", json.dumps(body["messages"]))[:1])

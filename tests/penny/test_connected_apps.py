@@ -70,6 +70,7 @@ async def connected(penny):
     return (await penny.api.get("/api/apps")).json()["apps"]
 
 
+@pytest.mark.slow
 async def test_the_official_client_completes_oauth_and_calls_all_three_tools(penny):
     import mcp
     from mcp.client.oauth import BrowserAuth

@@ -60,6 +60,7 @@ async def test_she_learns_once_the_owner_has_been_quiet(penny):
     assert "history last ran on 05 Aug at 10:30" in await penny.say("/debug")
 
 
+@pytest.mark.slow
 async def test_an_idle_day_sends_nothing_and_opens_no_run(world, home):
     await world.start()
     await world.say("/debug")

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 
+import pytest
+
 from core.messages import Answer
 from memory.outbox import post
 from memory.schema import ThoughtRow
@@ -164,6 +166,7 @@ async def test_a_forecast_comes_daily_with_no_model(modelless):
     ] * 2
 
 
+@pytest.mark.slow
 async def test_a_task_waits_out_an_outage_and_tells_of_a_long_one_once(modelless):
     async def outage(tries):
         modelless.searxng.limited = True

@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from benchmarks.verbs import MOST_TOKENS
 from core.models import count_tokens
 from nodes.verbs.registry import VERBS
@@ -79,6 +81,7 @@ USUAL = {
 ODD = (" ", "a\0\ud800", "x" * 300, 10**30, float("nan"), [[None]], {"\ud800": {}})
 
 
+@pytest.mark.slow
 async def test_odd_arguments_get_a_reason_and_never_a_crash(modelless):
     crashes = []
     for verb, usual in USUAL.items():
