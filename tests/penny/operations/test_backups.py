@@ -209,7 +209,9 @@ def test_a_bad_backup_is_refused_before_anything_changes(lived_in, tmp_path):
         (b"", "damaged"),
         (good[:middle], "cut short"),
         (good[:-4], "cut short"),
-        (good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :], "cannot be used"),
+        # One flipped bit may only point a copy at other zeros, and so unpack to the very same bytes.
+        (good[:middle] + bytes(byte ^ 255 for byte in good[middle:][:200]) + good[middle + 200 :], "cannot be used"),
+        (good[:-8] + bytes([good[-8] ^ 1]) + good[-7:], "damaged"),
         (forged({"personas/pirate.md": b"Err."}, listed=False), "hash"),
         (forged({"workspace/extra": b"x"}, listed=False), "no plain file"),
         (forged({"workspace/../../escaped": b"x"}), "not hers"),
