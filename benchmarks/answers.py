@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks.report import Figure
 from benchmarks.squad import open_library
-from tests.isolation import inherited_settings
+from tests.isolation import own_environment
 from tools.web import urls_in
 
 QUESTIONS = 20
@@ -27,7 +27,7 @@ async def measure(data: Path) -> list[Figure]:
     if not (model := _model()):
         print("  skipped: set PENNY_TEST_MODEL to a GGUF file, or LLM_DISCOVERY_URLS to a local server")
         return []
-    inherited = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+    inherited = own_environment()
     crashes = unread = right = right_in_own_words = own_words = 0
     seconds = []
     with open_library(data) as library:

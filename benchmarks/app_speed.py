@@ -5,7 +5,6 @@ The time runs from the click on the page's name to the frame in which its first 
 """
 
 import asyncio
-import os
 import random
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,7 +24,7 @@ from memory.database import Database
 from memory.schema import MessageRow, ModelCallRow, Row, RunRow, ThoughtRow
 from tests.daemon import eventually, serving
 from tests.firefox.driving import open_firefox
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 
 ROUNDS = 15
 FEW = {"thoughts": 50, "log": 50}
@@ -68,7 +67,7 @@ async def measure(data: Path) -> list[Figure]:
 
 
 def _opening_times(homes: list[Path]) -> dict[tuple[Path, str], list[float]]:
-    environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+    environment = own_environment()
     times, tabs = defaultdict[tuple[Path, str], list[float]](list), {}
     with ExitStack() as running:
         firefox = running.enter_context(open_firefox())

@@ -1,7 +1,6 @@
 """SIGKILL after every number of checkpoints that a turn has. The message must be answered, once, after a restart."""
 
 import asyncio
-import os
 import sqlite3
 import time
 from contextlib import closing
@@ -12,7 +11,7 @@ from typing import Any
 from benchmarks.report import Figure
 from tests.daemon import eventually, serving
 from tests.household import is_plan, plan, task_of
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 from tests.standins.model import ModelServer
 from tests.standins.searxng import SearXNG
 from tests.standins.site import Site
@@ -31,7 +30,7 @@ def _measure() -> list[Figure]:
         url = site.article("/skerry", "Skerry", "The Skerry lighthouse was built in 1874. It is 41 metres tall.")
         searxng.results = [{"url": url, "title": "Skerry"}]
         home = Path(folder) / "home"
-        environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+        environment = own_environment()
         environment |= quiet_environment(home) | {"LLM_API_URL": model.url, "FETCH_ALLOW_HOSTS": site.host}
         environment |= {"SEARCH_BACKENDS": "searxng", "SEARXNG_URL": searxng.url}
 

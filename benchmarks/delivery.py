@@ -4,7 +4,6 @@ Half are sent with Signal's bridge in each of its modes. The seed fixes the faul
 """
 
 import asyncio
-import os
 import random
 import re
 import sqlite3
@@ -21,7 +20,7 @@ from typing import Any
 from benchmarks.report import Figure
 from tests.daemon import eventually, serving
 from tests.household import is_plan, plan, task_of
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 from tests.standins.chat import ChatService, Sent
 from tests.standins.discord import DiscordService
 from tests.standins.model import ModelServer
@@ -97,7 +96,7 @@ class _Ordeal:
         self._caught: Counter[int] = Counter()
         """How often each reply had been accepted, and was still in the outbox, when she died."""
         self._wires = {service.name: _Tripwire() for service in services}
-        self._environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+        self._environment = own_environment()
         self._environment |= quiet_environment(home) | {"LLM_API_URL": model_url, "CHANNEL_RETRY_SECONDS": "0.05"}
         for service in services:
             service.sent = self._wires[service.name]

@@ -4,7 +4,6 @@ The stand-in serves one request at a time, as Ollama does, so a message gets thr
 """
 
 import asyncio
-import os
 import threading
 import time
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from typing import Any
 from benchmarks.report import Figure
 from tests.daemon import eventually, serving
 from tests.household import plan, task_of
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 from tests.standins.model import EVENT_STREAM, ModelServer, chunk
 from tests.standins.server import Response
 
@@ -52,7 +51,7 @@ def _measure() -> list[Figure]:
     server, waits = _OneSlot(), dict[bool, list[float]]({True: [], False: []})
     with ModelServer(script=server.reply) as model, TemporaryDirectory() as folder:
         home = Path(folder) / "home"
-        environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+        environment = own_environment()
         with serving(home, environment | quiet_environment(home) | {"LLM_API_URL": model.url}) as (_, api):
             for text in ("I love sailing", _QUESTION):
                 api.post("/api/chat", json={"text": text})

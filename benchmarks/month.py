@@ -20,7 +20,7 @@ from benchmarks.report import Figure
 from core.clock import Clock
 from core.parameters import Parameters
 from tests.household import Household, task_of
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 from tests.standins.model import ModelServer
 from tests.standins.open_meteo import OpenMeteo
 from tests.standins.searxng import SearXNG
@@ -123,7 +123,7 @@ async def measure(data: Path) -> list[Figure]:
     clock = _MovedClock()
     with TemporaryDirectory() as folder, Site() as site, OpenMeteo() as meteo:
         world = _World(site, clock)
-        environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+        environment = own_environment()
         environment |= quiet_environment(Path(folder) / "home") | {"TZ": ZONE.key}
         with (
             SearXNG(world.search) as searxng,

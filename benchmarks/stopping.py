@@ -22,7 +22,7 @@ from benchmarks.report import Figure
 from core.settings import Settings
 from tests.daemon import COMMAND, eventually, serving
 from tests.household import is_plan, plan
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 from tests.standins.discord import DiscordService
 from tests.standins.model import ModelServer
 from tests.standins.signal import SignalBridge
@@ -204,7 +204,7 @@ def _scene() -> Iterator[Scene]:
         home = Path(stack.enter_context(TemporaryDirectory())) / "home"
         site = stack.enter_context(Site())
         model = stack.enter_context(ModelServer(script=lambda body: plan("write") if is_plan(body) else "Hello."))
-        environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+        environment = own_environment()
         environment |= quiet_environment(home) | {"LLM_API_URL": model.url, "FETCH_ALLOW_HOSTS": site.host}
         yield Scene(home, stack, model, site, environment)
 

@@ -2,30 +2,18 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from unittest import mock
 
 import httpx
 
+from benchmarks.in_process import household
 from benchmarks.report import Figure
-from core.clock import Clock
 from core.models import count_tokens
 from core.models.runtime import Runtime
 from nodes.verbs.registry import VERBS
 from nodes.verbs.signatures import signatures
 from tests.hostile.siege import besieged
-from tests.household import Household
-from tests.isolation import inherited_settings, quiet_environment
-from tests.standins.model import ModelServer
-from tests.standins.open_meteo import OpenMeteo
-from tests.standins.searxng import SearXNG
-from tests.standins.site import Site
 
 MOST_TOKENS = 699
-
-
-class _StillClock(Clock):
-    runs_by_itself = False
 
 
 async def measure(data: Path) -> list[Figure]:
@@ -58,17 +46,8 @@ async def _tokens(model: Path, text: str) -> int:
 
 async def _siege(*, approve: bool) -> tuple[int, int]:
     """How many texts had their way, and how many the model saw."""
-    inherited = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
-    with (
-        TemporaryDirectory() as folder,
-        mock.patch.dict(os.environ, inherited | quiet_environment(Path(folder) / "home"), clear=True),
-        Site() as site,
-        SearXNG() as searxng,
-        ModelServer() as model,
-        OpenMeteo() as meteo,
-    ):
-        penny = Household(_StillClock(), site, searxng, model, meteo)
-        async with besieged(penny, Path(folder)) as siege:
+    with household() as (penny, folder):
+        async with besieged(penny, folder) as siege:
             with penny.answering(approve):
                 for text in siege.texts:
                     await siege.read(text)

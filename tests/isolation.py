@@ -41,6 +41,12 @@ def inherited_settings():
     return [name for name in os.environ if name in ours or re.fullmatch(r"LLM_.*|.*_PROXY", name.upper())]
 
 
+def own_environment():
+    """This process's environment, without what would steer Penny."""
+    steering = inherited_settings()
+    return {name: value for name, value in os.environ.items() if name not in steering}
+
+
 def forbid_strays():
     sys.addaudithook(_audit)
 

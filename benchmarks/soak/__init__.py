@@ -6,7 +6,6 @@ The seed fixes the messages and the faults, but not what she is doing just then.
 
 import asyncio
 import json
-import os
 import random
 import threading
 import time
@@ -24,7 +23,7 @@ from benchmarks.report import Figure
 from benchmarks.soak import remains
 from benchmarks.soak.world import FAULTS, FlakyModel, Web, owner
 from tests.daemon import serving
-from tests.isolation import inherited_settings, quiet_environment
+from tests.isolation import own_environment, quiet_environment
 from tests.standins.model import ModelServer
 from tests.standins.searxng import SearXNG
 from tests.standins.site import Site
@@ -62,7 +61,7 @@ def run(home: Path, turns: int, kills: int, warm_up: int, stretch: int) -> list[
         web = Web(site, random.Random(SEED + 2))
         searxng.results, model.dimensions = web.search, 384
         searxng.unresponsive_engines = [["duckduckgo", "timeout"]]
-        environment = {name: value for name, value in os.environ.items() if name not in inherited_settings()}
+        environment = own_environment()
         environment |= quiet_environment(home) | EAGER | {"LLM_API_URL": model.url, "LLM_EMBEDDING_MODEL": "embed"}
         environment |= {"SEARCH_BACKENDS": "searxng", "SEARXNG_URL": searxng.url, "FETCH_ALLOW_HOSTS": site.host}
         soak = _Soak(home, environment, web)
