@@ -13,7 +13,7 @@ from nodes.verbs.dispatch.arguments import Params
 from nodes.verbs.dispatch.catalogue import commands_file, named_commands
 from nodes.verbs.dispatch.command import usage
 from nodes.verbs.dispatch.github import filing
-from nodes.verbs.dispatch.redaction import without_secrets
+from tools.redaction import without_secrets
 from penny.commands.call import Call, Command
 from tools.github import missing_credentials
 from tools.plain import one_line, visible

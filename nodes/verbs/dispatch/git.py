@@ -12,7 +12,7 @@ from core.messages import Answer
 from core.text import revealed, shorten
 from nodes.services import Services
 from nodes.verbs.dispatch.arguments import Params
-from nodes.verbs.dispatch.redaction import without_secrets
+from tools.redaction import without_secrets
 from nodes.verbs.verb import Request
 from tools.git import Repository, host_of
 from tools.verbs import Action, Outcome

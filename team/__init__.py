@@ -1,0 +1,1 @@
+"""penny-team: agents that carry GitHub issues from idea to pull request. Penny never imports it."""
