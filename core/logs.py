@@ -13,7 +13,7 @@ from typing import Any
 from core.errors import SettingsError, StorageError
 from core.settings import Settings
 
-_OURS = ("channels", "core", "graphs", "memory", "nodes", "penny", "tools")
+_OURS = ("channels", "core", "graphs", "memory", "nodes", "penny", "team", "tools")
 
 
 class _Discreet(logging.Formatter):

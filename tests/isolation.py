@@ -6,7 +6,7 @@ import sys
 
 from core.models.endpoint import PROVIDERS
 from core.parameters import DECLARED
-from core.settings import Settings
+from team.settings import TeamSettings
 
 # Stand-ins listen on ports that the system hands out. Anything lower may be a real service of the developer's.
 FIRST_FREE_PORT = 32_768
@@ -25,6 +25,7 @@ def quiet_environment(home):
         "SEARCH_BACKENDS": "none",
         "WEATHER_API_URL": "none",
         "GITHUB_API_URL": "http://github.invalid",
+        "CLAUDE_CLI_PATH": f"{home}/no-such-program",
         "OSV_API_URL": "none",
         "DEPS_DEV_API_URL": "none",
         "EMBEDDING_ONNX_MODEL": "none",
@@ -37,7 +38,7 @@ def quiet_environment(home):
 
 def inherited_settings():
     """Names in this process's environment that would steer Penny."""
-    ours = {name.upper() for name in Settings.model_fields | DECLARED} - {"HF_ENDPOINT"}
+    ours = {name.upper() for name in TeamSettings.model_fields | DECLARED} - {"HF_ENDPOINT"}
     return [name for name in os.environ if name in ours or re.fullmatch(r"LLM_.*|.*_PROXY", name.upper())]
 
 

@@ -49,8 +49,9 @@ async def run_program(
     *,
     given: bytes = b"",
     merged: bool = False,
+    sweep: bool = False,
 ) -> Ended:
-    """When time runs out, or on a cancel, all that it started is ended with it."""
+    """When time runs out, or on a cancel, all that it started is ended with it. With `sweep`, also when it exits."""
     starting = asyncio.create_task(_start(arguments, folder, environment, merged))
     try:
         process, watch = await unbroken(starting)  # Cancelled halfway, asyncio would end the program but not its group.
@@ -60,6 +61,8 @@ async def run_program(
         stdin.write_eof()
         await asyncio.wait([watch.exited], timeout=seconds)
         status = process.get_returncode()
+        if status is not None and sweep:
+            _signal(process.get_pid(), signal.SIGKILL)
         if status is not None:  # A server that it left running may hold the pipes open for good.
             await asyncio.wait([watch.drained], timeout=_DRAIN_SECONDS)
     finally:
