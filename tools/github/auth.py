@@ -1,6 +1,7 @@
 """Who she is to GitHub: an App's installation, a personal token, or nobody."""
 
 import asyncio
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -25,6 +26,13 @@ def missing_credentials(settings: Settings) -> str | None:
     return f"Set {', '.join(unset)} for a GitHub App, or PENNY_GITHUB_TOKEN for a personal token."
 
 
+@dataclass(frozen=True)
+class Identity:
+    login: str
+    shared: bool
+    """Whether a person writes under it too, as with a personal token."""
+
+
 class _Grant(BaseModel):
     token: SecretStr
     expires_at: AwareDatetime
@@ -35,23 +43,32 @@ class Credentials:
         self._settings = settings
         self._wire = wire
         self._clock = clock
+        self._is_app = all(getattr(settings, name.lower()) for name in _APP_SETTINGS)
         self._grant: _Grant | None = None
         self._renewing = asyncio.Lock()
 
     async def token(self) -> str | None:
-        settings = self._settings
-        app, key = settings.github_app_id, settings.github_app_private_key_path
-        if not (app and key and settings.github_app_installation_id):
-            return settings.penny_github_token.get_secret_value() if settings.penny_github_token else None
         async with self._renewing:
             if not self._grant or self._grant.expires_at - self._clock.now() < _RENEWED_EARLY:
-                self._grant = await self._granted(await asyncio.to_thread(_signed, app, key, self._clock.now()))
+                if not (proof := await self.proof()):
+                    personal = self._settings.penny_github_token
+                    return personal.get_secret_value() if personal else None
+                self._grant = await self._granted(proof)
             return self._grant.token.get_secret_value()
 
-    def discard(self) -> bool:
-        """After a 401. Whether a fresh token can be had."""
-        held, self._grant = self._grant, None
-        return held is not None
+    async def proof(self) -> str | None:
+        """What shows that she is the App itself. None where no App is set."""
+        if not self._is_app:
+            return None
+        app, key = self._settings.github_app_id, self._settings.github_app_private_key_path
+        assert app and key
+        return await asyncio.to_thread(_signed, app, key, self._clock.now())
+
+    def discard(self, refused: str | None) -> bool:
+        """After a 401. Whether another token can be had. A request beside this one may have renewed it already."""
+        if self._grant and self._grant.token.get_secret_value() == refused:
+            self._grant = None
+        return self._is_app
 
     async def _granted(self, proof: str) -> _Grant:
         url = f"{self._wire.url}/app/installations/{self._settings.github_app_installation_id}/access_tokens"

@@ -21,3 +21,7 @@ class RateLimitedError(GitHubError):
         minutes = math.ceil(wait.total_seconds() / 60)
         super().__init__(f"GitHub has had too many requests. Try again in {max(minutes, 1)} min.")
         self.wait = wait
+
+
+def unreadable() -> LostReplyError:
+    return LostReplyError("GitHub's reply could not be read. Check GITHUB_API_URL, or try again later.")

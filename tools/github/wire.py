@@ -50,6 +50,18 @@ class Wire:
         self._strikes = 0
         return reply
 
+    async def stored(self, url: str) -> str | None:
+        """What is behind an address that GitHub signed. That server gets no token, and the ledger no signature."""
+        if not url.startswith(("https://", f"{self.url}/")):
+            return None
+        try:
+            reply = await self._web.ask(
+                url, {}, purpose="github", sent="GET a log", seconds=_SECONDS, max_bytes=_MAX_BYTES
+            )
+        except ServiceError:
+            return None
+        return reply.body.decode("utf-8-sig", "replace") if reply.status == 200 else None
+
     async def _ask(self, method: str, url: str, token: str | None, body: object, purpose: Purpose) -> Fetched:
         try:
             return await self._web.ask(
