@@ -79,7 +79,8 @@ class Conversation:
         """A later release may mean other things by the same columns."""
         from memory.database import schema_of
 
-        schema_of(self._path)
+        if self._path.exists():
+            schema_of(self._path)
 
     def _rows(self, query: str, **values: object) -> list[Any]:
         """Nothing, where she has yet to make her tables."""

@@ -1,6 +1,5 @@
 """The two calls to the local model: one reads a pair and gives one word, the other writes and reads no pair."""
 
-import logging
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -20,15 +19,17 @@ from team.quality.report import Example
 from team.settings import TeamSettings
 from tools.redaction import without_secrets
 
-log = logging.getLogger(__name__)
+Judgement = Literal["fine", Category]
 
+_VERDICT_TOKENS = 40
+_EXAMPLE_TOKENS = 500
 _QUESTION_CHARS = 1500
 _REPLY_CHARS = 4000
 _OUR_TAGS = re.compile(r"<(?=/?(?:message|reply)>)", re.IGNORECASE)
 
 
 class Verdict(BaseModel):
-    category: Literal["fine", Category]
+    category: Judgement
 
 
 class _Unrecorded:
@@ -46,16 +47,14 @@ class Judge:
         self._settings = settings
         self._model = model
 
-    async def category(self, question: str, reply: str) -> Category | None:
-        """None if the reply is fine, or cannot be judged."""
-        verdict = await self._unless_beyond_it(self._judging(question, reply), Verdict, 40)
-        if not verdict:
-            log.warning("The model could not judge one reply, so it is passed over.")
-        return verdict.category if verdict and verdict.category != "fine" else None
+    async def verdict(self, question: str, reply: str) -> Judgement | None:
+        """None if the model cannot judge this pair."""
+        verdict = await self._unless_beyond_it(self._judging(question, reply), Verdict, _VERDICT_TOKENS)
+        return verdict.category if verdict else None
 
     async def example(self, category: Category, facts: Facts) -> Example | None:
         task = _prompt("example").format(meaning=FAULTS[category].meaning, facts=facts)
-        return await self._unless_beyond_it(Prompt("", (), task), Example, 500)
+        return await self._unless_beyond_it(Prompt("", (), task), Example, _EXAMPLE_TOKENS)
 
     def _judging(self, question: str, reply: str) -> Prompt:
         faults = "\n".join(f"- {category}: {fault.meaning}" for category, fault in FAULTS.items())
@@ -73,7 +72,7 @@ class Judge:
         """A greeting tells a server that is down, which raises, from a prompt that is too much for the model."""
         with suppress(ModelError):
             return await self._decide(prompt, shape, tokens)
-        await self._decide(self._judging("Good morning!", "Good morning to you too."), Verdict, 40)
+        await self._decide(self._judging("Good morning!", "Good morning to you too."), Verdict, _VERDICT_TOKENS)
         with suppress(ModelError):  # The server may have come back just now.
             return await self._decide(prompt, shape, tokens)
         return None
