@@ -1,14 +1,15 @@
-"""One piece of work on an issue's branch: the agent edits, and the orchestrator inspects, checks, commits and pushes."""
+"""One piece of work on an issue's branch. The agent edits; the orchestrator inspects, checks, commits and pushes."""
 
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from core.markup import printable
+from core.errors import PennyError
+from core.markup import printable, verbatim
 from core.text import shorten
 from team.claude import bare_environment
+from team.posting import safe_text, safe_title
 from team.shift import Shift
 from team.worker.courier import Tips, courier_for
 from team.worker.guard import refusals, unresolved
@@ -24,8 +25,6 @@ TOOLS = (
 MENDS = 2
 LOG_CHARACTERS = 3000
 MAX_SUMMARY = 6000
-
-_CLOSING = re.compile(r"\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=(?:[\w.-]+/[\w.-]+)?#\d|https://)", re.I)
 
 
 class Outcome(BaseModel):
@@ -55,6 +54,7 @@ class Task:
     merge: bool = False
     """Whether to merge the default branch in first."""
     only_merge: bool = False
+    """Whether that merge is the whole task, and so worth pushing although the agent edits nothing."""
 
 
 async def attempt(shift: Shift, task: Task) -> Result | None:
@@ -66,7 +66,7 @@ async def attempt(shift: Shift, task: Task) -> Result | None:
         if (summary := await courier.pushed_for(task.key, tips)) is not None:
             return Result(summary=summary, commit=tips.branch)
         if task.only_merge and await courier.holds(tips.branch, tips.default):
-            return None
+            raise PennyError("GitHub reports a conflict that git does not find. It may need time to catch up.")
         ahead = bool(tips.branch) and not await courier.holds(tips.default, tips.branch)
         page = f"{task.key}@{tips.branch}"
         result = shift.notebook.answer(page, Result)
@@ -85,9 +85,7 @@ async def attempt(shift: Shift, task: Task) -> Result | None:
 
 def quoted_log(shift: Shift, log: str) -> str:
     """Secrets go first: a key that the cut has halved would not be known for one."""
-    end = printable(without_secrets(shift.settings, log)).strip()[-LOG_CHARACTERS:]
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", end))])
-    return f"{fence}text\n{end}\n{fence}"
+    return verbatim(printable(without_secrets(shift.settings, log)).strip()[-LOG_CHARACTERS:])
 
 
 async def _work(shift: Shift, task: Task, workshop: Workshop, tips: Tips) -> Result:
@@ -99,8 +97,11 @@ async def _work(shift: Shift, task: Task, workshop: Workshop, tips: Tips) -> Res
     prompt, failure = brief, ""
     for _ in range(1 + MENDS):
         outcome = await shift.ask(prompt, Outcome, folder=bench.folder)
-        summary = _publishable(shift, outcome.summary)
-        if question := _publishable(shift, outcome.question):
+        summary, question = (
+            shorten(without_secrets(shift.settings, text).strip(), MAX_SUMMARY)
+            for text in (outcome.summary, outcome.question)
+        )
+        if question:
             return Result(obstacle=f"I need an answer before I can go on.\n\n{question}")
         async with courier_for(shift, task.issue) as courier:
             tree = await courier.snapshot(bench)
@@ -110,7 +111,7 @@ async def _work(shift: Shift, task: Task, workshop: Workshop, tips: Tips) -> Res
                 listed = "\n".join(f"- It {reason}." for reason in refused[:10])
                 return Result(obstacle=f"I did not push my change, because it needs a person.\n\n{listed}")
             marked = await unresolved(courier.git, tree, bench.conflicts)
-            commit = await courier.commit(tree, bench.parents, f"{_subject(shift, task)}\n\n{summary}", task.key)
+            commit = await courier.commit(tree, bench.parents, _message(shift, task, summary), task.key)
         failure = f"Conflict markers remain in {', '.join(marked)}." if marked else await _check(shift, bench)
         if not failure:
             return Result(summary=summary, commit=commit)
@@ -132,10 +133,7 @@ async def _check(shift: Shift, bench: Bench) -> str:
     return f"`make check` {how}:\n\n{quoted_log(shift, log)}"
 
 
-def _subject(shift: Shift, task: Task) -> str:
-    return shorten(" ".join(_publishable(shift, task.subject).split()), 72) or f"Work on #{task.issue}"
-
-
-def _publishable(shift: Shift, text: str) -> str:
-    """In a commit or a pull request, "fixes #3" would close an issue that nobody meant to."""
-    return _CLOSING.sub(r"\1 issue ", shorten(without_secrets(shift.settings, text).strip(), MAX_SUMMARY))
+def _message(shift: Shift, task: Task, summary: str) -> str:
+    """A commit too can summon people and close issues."""
+    subject = shorten(safe_title(shift.settings, task.subject), 72) or f"Work on #{task.issue}"
+    return f"{subject}\n\n{safe_text(shift.settings, summary)}"
