@@ -13,7 +13,7 @@ from typing import Any
 from core.errors import SettingsError, StorageError
 from core.settings import Settings
 
-_OURS = ("channels", "core", "graphs", "memory", "nodes", "penny", "team", "tools")
+OURS = ("channels", "core", "graphs", "memory", "nodes", "penny", "team", "tools")
 
 
 class _Discreet(logging.Formatter):
@@ -25,7 +25,7 @@ class _Discreet(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         record = logging.makeLogRecord(vars(record) | {"exc_text": None})
-        if record.name.partition(".")[0] not in _OURS:
+        if record.name.partition(".")[0] not in OURS:
             record.msg, record.args = f"reported at {record.filename}:{record.lineno}", None
         return self._settings.redact(super().format(record))
 
@@ -79,7 +79,7 @@ def logging_to_file(settings: Settings) -> Iterator[None]:
         raise SettingsError(f"Cannot write the log {path}: {error.strerror}. Set LOG_FILE to another file.") from error
     handler.setFormatter(_Discreet(settings))
     handler.setLevel(settings.log_level)
-    for package in _OURS:
+    for package in OURS:
         logging.getLogger(package).setLevel(settings.log_level)
     logging.getLogger().addHandler(handler)
     logging.captureWarnings(True)

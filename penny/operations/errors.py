@@ -8,13 +8,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from core.errors import InputError, StorageError
+from core.log_entries import lines_of, our_file, read_entries
 from core.logs import log_files
 from core.settings import Settings
 from core.text import shorten
 
-_ENTRY = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d),\d+ - (\S+) - ([A-Z]+) - (.*)")
-_FRAME = re.compile(r' {2}File "(.+)", line (\d+), in ')
-_OUR_FILE = re.compile(r".*/((?:channels|core|graphs|memory|nodes|penny|tools)/.+)")
 _PARTICULARS = re.compile(r"\b[0-9a-f]{32}\b|(?<=message )\d+|(?<=pause of )[\d.]+")
 """What differs between two cases of the same trouble. A status code or a stranger's id makes another trouble."""
 _SPAN = re.compile(r"(\d{1,5}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?")
@@ -63,43 +61,19 @@ def troubles(settings: Settings, since: datetime) -> list[Trouble]:
 
 def entries_in(lines: Iterable[str]) -> Iterator[Trouble]:
     """The warnings and errors. One with a traceback takes its place from there, and the exception's name."""
-    entry, in_traceback = None, False
-    for line in lines:
-        if head := _ENTRY.match(line):
-            if entry:
-                yield entry
-            entry, in_traceback = _begun(head), False
-        elif entry and (frame := _FRAME.match(line)):
-            in_traceback = True
-            if ours := _our_file(frame[1]):
-                entry = replace(entry, place=f"{ours}:{frame[2]}")
-        elif entry and in_traceback and line.strip() and not line.startswith(" "):
-            entry, in_traceback = replace(entry, text=f"{entry.text} ({line.strip()})"), False
-    if entry:
-        yield entry
-
-
-def _begun(head: re.Match[str]) -> Trouble | None:
-    if severity := _SEVERITIES.get(head[3]):
-        with suppress(ValueError, OverflowError):
-            time = datetime.fromisoformat(head[1]).astimezone()
-            return Trouble(severity, head[4].strip(), head[2], time, time)
-    return None
-
-
-def _our_file(path: str) -> str | None:
-    """The fault is more likely in our last frame than in the library that it called."""
-    _, installed, inside = path.replace("\\", "/").rpartition("site-packages/")
-    if installed:
-        return inside if _OUR_FILE.fullmatch(f"/{inside.partition('/')[0]}/_") else None
-    return found[1] if (found := _OUR_FILE.fullmatch(inside)) else None
+    for entry in read_entries(lines, _SEVERITIES):
+        # The fault is more likely in our last frame than in the library that it called.
+        places = [entry.logger, *(f"{file}:{frame.line}" for frame in entry.frames if (file := our_file(frame.path)))]
+        text = f"{entry.message} ({entry.exception})" if entry.exception else entry.message
+        time = entry.time.replace(microsecond=0)
+        yield Trouble(_SEVERITIES[entry.level], text, places[-1], time, time)
 
 
 def _lines(files: list[Path]) -> Iterator[str]:
     for file in files:
         try:
-            with file.open(encoding="utf-8", errors="replace") as lines:
-                yield from lines
+            with file.open("rb") as opened:
+                yield from lines_of(opened)
         except FileNotFoundError:
             continue  # It has just been rotated away.
         except OSError as error:
