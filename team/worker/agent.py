@@ -36,10 +36,10 @@ async def _next(shift: Shift, issue: Issue) -> Job | None:
         if issue.states != (State.IN_REVIEW,):
             return Job(f"{number}:label", f"move #{number} to review", partial(_label, shift, issue))
         return await (await Review.of(shift, issue, thread, pull.number)).next()
-    if pulls and str(pulls[-1].number) not in noted(thread, ENDED):
+    if pulls and _fate(pulls[-1]) not in noted(thread, ENDED):
         last = pulls[-1]
         what = f"wind up #{number}, as #{last.number} was {'merged' if last.merged else 'closed'}"
-        return Job(f"{number}:ended:{last.number}", what, partial(_wind_up, shift, issue, thread, last))
+        return Job(f"{number}:ended:{_fate(last)}", what, partial(_wind_up, shift, issue, thread, last))
     if noted(thread, READ) and not unread(thread):
         return None
     if any(number in each.closes or each.branch.startswith(f"issue-{number}-") for each in await shift.board.pulls()):
@@ -92,7 +92,7 @@ async def _wind_up(shift: Shift, issue: Issue, thread: list[Said], pull: Pull) -
         fate = "is merged" if pull.merged else "was closed without being merged"
         text = f"#{pull.number} {fate}, so I have stopped. If you want another pull request, say here what to change."
         outcome = f"Stopped work on #{issue.number}."
-    await shift.board.comment(issue.number, text, f"{ENDED}:{pull.number}", read_mark(thread))
+    await shift.board.comment(issue.number, text, f"{ENDED}:{_fate(pull)}", read_mark(thread))
     await Workshop(shift.settings).remove(issue.number)
     return outcome
 
@@ -100,3 +100,8 @@ async def _wind_up(shift: Shift, issue: Issue, thread: list[Said], pull: Pull) -
 async def _tidy(shift: Shift, number: int) -> str:
     await Workshop(shift.settings).remove(number)
     return f"Removed the worktree of #{number}."
+
+
+def _fate(pull: Pull) -> str:
+    """One that was closed may yet be reopened and merged."""
+    return f"{pull.number}:{'merged' if pull.merged else 'closed'}"
