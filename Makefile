@@ -5,7 +5,7 @@ NODE := node_modules/.installed
 COMPOSE ?= docker compose
 
 .PHONY: run install test test-slow test-firefox screenshots check check-pages fix typecheck bench docs notebooks studio
-.PHONY: pytest up prod kill build browser-build signal-avatar migrate-test migrate-validate
+.PHONY: pytest up prod kill build browser-build signal-avatar migrate-test migrate-validate token team-build
 
 run: $(READY) ## Open the chat
 	@$(BIN)/penny
@@ -68,6 +68,12 @@ kill: ## Remove the containers and her image. The data stays
 build: ## Build her image
 	$(COMPOSE) build penny
 
+team-build: ## Build the team's image
+	$(COMPOSE) --profile team build team team-worker
+
+token: $(READY) ## Print a token of the GitHub App: GH_TOKEN=$(make token) gh ...
+	@$(BIN)/penny-team token
+
 browser-build: $(READY) ## Write the add-on to dist/penny.xpi
 	@mkdir -p dist
 	$(BIN)/penny extension --output dist/penny.xpi
@@ -83,9 +89,9 @@ migrate-validate: $(READY) ## One head, no number used twice, and a schema that 
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Penny needs Python 3.11 or newer: make PYTHON=python3.12")'
-	@echo "Setting up .venv. This takes a minute or two, once."
+	@echo "Setting up .venv. This takes a minute or two, once." >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]' >&2
 	@touch $@
 
 $(NODE): package.json

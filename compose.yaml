@@ -8,6 +8,35 @@ x-service: &service
   logging:
     driver: local # It rotates.
 
+x-team: &team
+  <<: *service
+  profiles: [team]
+  build:
+    context: .
+    target: team
+  # No env_file: the team gets none of Penny's other keys.
+  environment:
+    GITHUB_REPO: ${GITHUB_REPO:-}
+    GITHUB_API_URL: ${GITHUB_API_URL:-}
+    GITHUB_APP_ID: ${GITHUB_APP_ID:-}
+    GITHUB_APP_INSTALLATION_ID: ${GITHUB_APP_INSTALLATION_ID:-}
+    GITHUB_APP_PRIVATE_KEY_PATH: /run/secrets/github-app
+    PENNY_GITHUB_TOKEN: ${PENNY_GITHUB_TOKEN:-}
+    CLAUDE_CODE_OAUTH_TOKEN: ${CLAUDE_CODE_OAUTH_TOKEN:-}
+    ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+    OLLAMA_BACKGROUND_MODEL: ${OLLAMA_BACKGROUND_MODEL:-}
+    OLLAMA_API_URL: ${OLLAMA_API_URL:-http://host.localhost:11434}
+    TEAM_MODEL: ${TEAM_MODEL:-}
+    TEAM_RUN_USD: ${TEAM_RUN_USD:-}
+    TEAM_WORKER_USD: ${TEAM_WORKER_USD:-}
+    TEAM_DAILY_USD: ${TEAM_DAILY_USD:-}
+    TEAM_TIMEOUT: ${TEAM_TIMEOUT:-}
+    TEAM_WORKER_TIMEOUT: ${TEAM_WORKER_TIMEOUT:-}
+    TEAM_GIT_URL: ${TEAM_GIT_URL:-}
+  secrets: [github-app]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
 services:
   penny:
     <<: *service
@@ -138,7 +167,33 @@ services:
           && read -r _ status _ <&3 && [ "$$status" = 200 ]
       start_period: 1m
 
+  team:
+    <<: *team
+    command: [--agent, product-manager, --agent, architect, --agent, monitor, --agent, quality]
+    extra_hosts:
+      - host.localhost:host-gateway
+    volumes:
+      - team:/team
+      - data:/data:ro
+
+  # It runs code that a model wrote, so it sees neither her data nor her network.
+  team-worker:
+    <<: *team
+    command: [--agent, worker]
+    networks: [worker]
+    volumes:
+      - team-worker:/team
+
+networks:
+  worker:
+
+secrets:
+  github-app:
+    file: ${GITHUB_APP_PRIVATE_KEY_PATH:-/dev/null}
+
 volumes:
+  team:
+  team-worker:
   data:
   models:
   signal:

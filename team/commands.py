@@ -30,7 +30,10 @@ def show(names: Sequence[str]) -> None:
     for agent in _chosen(settings, names):
         facts = [f"every {agent.every.total_seconds() / 60:g} min", *(f"label {state}" for state in agent.states)]
         if grant := agent.grant:
-            facts += [f"a run ends at {grant.seconds:g} s or ${grant.dollars:g}", *([] if grant.tools else ["no tools"])]
+            facts += [
+                f"a run ends at {grant.seconds:g} s or ${grant.dollars:g}",
+                *([] if grant.tools else ["no tools"]),
+            ]
         lines = [f"{agent.does}.", f"Off. {agent.off}" if agent.off else " · ".join(facts)]
         if agent.grant and agent.grant.tools:
             lines.append(f"tools: {', '.join(agent.grant.tools)}")
@@ -54,8 +57,8 @@ def run(names: Sequence[str], *, once: bool, dry_run: bool, log_file: Path | Non
     """Whether all went well."""
     settings = TeamSettings.load(read_environment())
     agents = _chosen(settings, names)
-    if off := next((agent for agent in agents if names and agent.off), None):
-        raise SettingsError(f"The {off.name} agent is off. {off.off}")
+    if all(agent.off for agent in agents):
+        raise SettingsError(f"The {agents[0].name} agent is off. {agents[0].off}")
     with ExitStack() as stack:
         if not dry_run:
             stack.enter_context(_alone(settings.folder))

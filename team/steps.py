@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from core.clock import Clock
 from core.errors import PennyError, SettingsError, SpentError, unforeseen
-from team.board import Board
+from team.board import NOBODY, Board
 from team.claude import Claude, UnavailableError
 from team.notebook import Notebook
 from team.rests import Rests
@@ -61,8 +61,7 @@ async def survey(office: Office, state: Cycle) -> dict[str, Any]:
     except Exception as error:  # noqa: BLE001
         return _failed(office, "team", error) | {"due": []}
     if board.trusts_nobody:
-        nobody = SettingsError(f"{board.repo} has no CODEOWNERS that names a user, so nobody is trusted. Add one.")
-        return _failed(office, "team", nobody) | {"due": []}
+        return _told(office, Report("team", "failed", NOBODY)) | {"due": []}
     return {"board": board}
 
 

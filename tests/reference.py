@@ -8,6 +8,7 @@ from core.parameters import DECLARED
 from core.settings import Settings
 from penny.commands import COMMANDS
 from penny.graphs import GRAPHS
+from team.settings import TeamSettings
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 
@@ -27,6 +28,10 @@ They are read at start, from the environment, then `.env` in the working folder,
 An empty value counts as unset. Nothing in a value is expanded.
 
 {settings}
+
+[penny-team](team.md) reads these as well:
+
+{team}
 
 ## Parameters
 
@@ -52,6 +57,11 @@ def default(field):
     return ", ".join(f"`{each}`" for each in (value if isinstance(value, tuple) else [value]))
 
 
+def declared(fields):
+    rows = [(f"`{name.upper()}`", default(field), field.description) for name, field in fields.items()]
+    return table(["name", "default", "meaning"], rows)
+
+
 def diagram(graph):
     arrows = "\n".join(
         f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}"
@@ -64,14 +74,11 @@ def diagram(graph):
 def page():
     return TEMPLATE.format(
         commands=table(["command", "does"], [(f"`{each.synopsis}`", each.summary) for each in COMMANDS.values()]),
-        settings=table(
-            ["name", "default", "meaning"],
-            [(f"`{name.upper()}`", default(field), field.description) for name, field in Settings.model_fields.items()],
+        settings=declared(Settings.model_fields),
+        team=declared(
+            {name: field for name, field in TeamSettings.model_fields.items() if name not in Settings.model_fields}
         ),
-        parameters=table(
-            ["name", "default", "meaning"],
-            [(f"`{name}`", default(field), field.description) for name, field in DECLARED.items()],
-        ),
+        parameters=declared(DECLARED),
         graphs="\n\n".join(map(diagram, GRAPHS.values())),
     )
 

@@ -20,6 +20,8 @@ from core.errors import InputError, StorageError
 from core.models.endpoint import is_loopback
 from core.settings import Settings
 from deploy import migrations
+from team.agents import roster
+from team.settings import TeamSettings
 
 ROOT = Path(__file__).parents[1]
 
@@ -59,6 +61,18 @@ def test_her_settings_lead_to_the_services_and_their_models_count_as_local(servi
         [alias], [port] = services[name]["networks"]["default"]["aliases"], services[name]["ports"]
         url = f"http://{alias}:{port.rpartition(':')[2]}"
         assert is_loopback(url) and url in read("docs/deploy.md")
+
+
+def test_the_worker_gets_neither_her_data_nor_her_keys_nor_her_network(services):
+    team, worker = services["team"], services["team-worker"]
+    settings = TeamSettings.load(
+        {"PENNY_HOME": "/data"} | {name: value for name, value in team["environment"].items() if value}
+    )
+
+    assert sorted((team["command"] + worker["command"])[1::2]) == sorted(roster(settings))
+    assert {name.lower() for name in worker["environment"]} <= set(TeamSettings.model_fields)
+    assert "data:/data:ro" in team["volumes"] and worker["volumes"] == ["team-worker:/team"]
+    assert "env_file" not in worker and "default" not in worker["networks"]
 
 
 def test_searxng_gives_json_without_a_limit_and_no_secret_is_committed():

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from core.settings import Settings
+from team.settings import TeamSettings
 from tests import reference
 
 ROOT = Path(__file__).parents[1]
@@ -14,7 +14,7 @@ def test_the_reference_matches_the_code():
 def test_every_line_of_the_example_env_file_is_a_valid_setting():
     example = dict(re.findall(r"^# ?([A-Z_]+)=(\S+)", (ROOT / ".env.example").read_text(), re.MULTILINE))
 
-    settings = Settings.load(example | {"PENNY_HOME": "home"})
+    settings = TeamSettings.load(example | {"PENNY_HOME": "home"})
 
     assert example and {name.lower() for name in example} <= settings.model_fields_set
 

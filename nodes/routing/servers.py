@@ -14,10 +14,10 @@ from core.messages import Answer, Status
 from core.text import counted
 from nodes.planning.scrub import scrub
 from nodes.routing.fitting import by_name, dotted, mapped, texts_in
-from tools.redaction import without_secrets
 from nodes.verbs.verb import Arguments, Request
 from tools.mcp import Output, Server, ServerError, Tool
 from tools.plain import visible
+from tools.redaction import without_secrets
 from tools.verbs import Action, Outcome
 from tools.web import urls_in
 

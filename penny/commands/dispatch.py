@@ -13,10 +13,10 @@ from nodes.verbs.dispatch.arguments import Params
 from nodes.verbs.dispatch.catalogue import commands_file, named_commands
 from nodes.verbs.dispatch.command import usage
 from nodes.verbs.dispatch.github import filing
-from tools.redaction import without_secrets
 from penny.commands.call import Call, Command
 from tools.github import missing_credentials
 from tools.plain import one_line, visible
+from tools.redaction import without_secrets
 from tools.verbs import Action, Caller, Gateway, Route
 
 MAX_REPORT_CHARS = 20_000

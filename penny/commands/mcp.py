@@ -11,10 +11,10 @@ from nodes.routing.rulebook import Rulebook
 from nodes.routing.rules import FOLDER, LAST, Rule
 from nodes.routing.skills import following
 from nodes.services import Services
-from tools.redaction import without_secrets
 from nodes.verbs.registry import VERBS
 from penny.commands.call import Call, Command
 from tools.mcp import Server, Tool
+from tools.redaction import without_secrets
 
 _TOOLS_SHOWN = 100
 

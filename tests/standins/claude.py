@@ -25,7 +25,14 @@ class ClaudeCli:
 
     def will(self, answer=None, *, writes=None, runs="", cost=0.1, result=None, prints=None):
         """`writes` and `runs` stand for its tools. `result` overrules fields of the result; `prints`, all of it."""
-        step = {"answer": answer, "writes": writes or {}, "runs": runs, "cost": cost, "result": result, "prints": prints}
+        step = {
+            "answer": answer,
+            "writes": writes or {},
+            "runs": runs,
+            "cost": cost,
+            "result": result,
+            "prints": prints,
+        }
         (self.folder / f"{self._queued:03}.step").write_text(json.dumps(step))
         self._queued += 1
 

@@ -13,9 +13,9 @@ from core.settings import Settings
 from core.text import shorten
 from nodes.verbs.dispatch.arguments import Params
 from nodes.verbs.dispatch.catalogue import NamedCommand, commands_file, named_commands
-from tools.redaction import without_secrets
 from nodes.verbs.verb import Request
 from tools.programs import Ended, inherited, run_program
+from tools.redaction import without_secrets
 from tools.verbs import Action, Outcome
 
 SHOWN_CHARS = 3000

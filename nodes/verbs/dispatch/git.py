@@ -12,9 +12,9 @@ from core.messages import Answer
 from core.text import revealed, shorten
 from nodes.services import Services
 from nodes.verbs.dispatch.arguments import Params
-from tools.redaction import without_secrets
 from nodes.verbs.verb import Request
 from tools.git import Repository, host_of
+from tools.redaction import without_secrets
 from tools.verbs import Action, Outcome
 
 _COMMITS_SHOWN = 10

@@ -9,10 +9,10 @@ from core.settings.dispatch import repository_name
 from core.text import shorten
 from nodes.services import Services
 from nodes.verbs.dispatch.arguments import Params
-from tools.redaction import without_secrets
 from nodes.verbs.verb import Request
 from tools.github import Created, github_for, missing_credentials
 from tools.plain import one_line
+from tools.redaction import without_secrets
 from tools.verbs import Action, Outcome
 
 MAX_TITLE_CHARS = 256
