@@ -45,6 +45,7 @@ async def test_an_error_becomes_exactly_one_bug_without_the_owners_words(office,
     assert [report.kind for report in await office.cycle("monitor")] == ["idle"]
 
 
+@pytest.mark.slow
 async def test_an_error_outlasts_failures_of_the_cli_and_of_github_and_its_own_log(office, fails):
     fails()
     office.claude.will(prints="Segmentation fault")
