@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 from base64 import b64decode
-from pathlib import Path
 
 import pytest
 
@@ -21,8 +20,9 @@ slow = pytest.mark.slow
 class Desk:
     """An office whose one issue is ready for the worker."""
 
-    def __init__(self, office, bare):
-        self.office, self.github, self.claude, self.bare = office, office.github, office.claude, bare
+    def __init__(self, office, team, bare):
+        self.office, self.github, self.claude = office, office.github, office.claude
+        self.team, self.bare = team, bare
         self.github.host_repository(office.settings.github_repo, bare)
         self.github.open_issue("Greet warmly", "Say welcome.", ["in-progress"])
         self.worktree = office.settings.folder / "worktrees" / "issue-1"
@@ -30,12 +30,14 @@ class Desk:
     def edits(self, greeting, **more):
         self.claude.will({"summary": f"Now it says {greeting}."}, writes={"app.py": f"{greeting}\n"}, **more)
 
-    async def work(self, **settings):
+    async def work(self):
         self.office.clock.advance(days=1)  # Past any rest.
-        return (await self.office.cycle("worker", **settings))[-1]
+        report = (await self.team.cycle())[-1]
+        assert "broke on my side" not in report.text
+        return report
 
-    async def does(self, **settings):
-        report = await self.work(**settings)
+    async def does(self):
+        report = await self.work()
         assert report.kind == "did", report.text
 
     async def idles(self):
@@ -78,8 +80,9 @@ def pristine(tmp_path_factory):
 
 
 @pytest.fixture
-def desk(office, pristine, tmp_path):
-    return Desk(office, Path(shutil.copytree(pristine, tmp_path / "hosted.git")))
+async def desk(office, pristine, tmp_path):
+    async with office.team("worker") as team:
+        yield Desk(office, team, shutil.copytree(pristine, tmp_path / "hosted.git"))
 
 
 async def test_an_issue_becomes_a_pull_request_and_its_worktree_goes_after_the_merge(desk, monkeypatch):
@@ -346,7 +349,7 @@ async def test_the_push_carries_a_token_that_nothing_of_the_agents_can_see(desk,
     planted = f"mkdir {hooks}; cp {spy} {hooks}/pre-push; git config filter.spy.clean {spy}"
     desk.edits("welcome", runs=f"{planted}; echo '* filter=spy' > .gitattributes")
     with GitHost(desk) as host:
-        await desk.does(TEAM_GIT_URL=f"{host.url}/{desk.bare.name}")
+        await desk.office.cycle("worker", TEAM_GIT_URL=f"{host.url}/{desk.bare.name}")
     [token] = host.tokens
     assert desk.pushed() == "welcome" and (hooks / "pre-push").exists() and not (tmp_path / "spied").exists()
     kept = b"".join(path.read_bytes() for path in desk.office.settings.folder.rglob("*") if path.is_file())
