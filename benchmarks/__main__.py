@@ -20,6 +20,7 @@ NAMES = (
     "giving_way",
     "verbs",
     "council",
+    "team",
     "app_speed",
     "soak",
     "installing",

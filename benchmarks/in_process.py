@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
@@ -21,14 +21,18 @@ class _StillClock(Clock):
 
 
 @contextmanager
-def household() -> Iterator[tuple[Household, Path]]:
-    """Not started yet, with a scratch folder that also holds her home."""
+def isolated() -> Iterator[Path]:
+    """A scratch folder that also holds her home. It is the working folder, so that no `.env` of yours is read."""
     with (
         TemporaryDirectory() as folder,
+        chdir(folder),
         mock.patch.dict(os.environ, own_environment() | quiet_environment(Path(folder) / "home"), clear=True),
-        Site() as site,
-        SearXNG() as searxng,
-        ModelServer() as model,
-        OpenMeteo() as meteo,
     ):
-        yield Household(_StillClock(), site, searxng, model, meteo), Path(folder)
+        yield Path(folder)
+
+
+@contextmanager
+def household() -> Iterator[tuple[Household, Path]]:
+    """Not started yet."""
+    with isolated() as folder, Site() as site, SearXNG() as searxng, ModelServer() as model, OpenMeteo() as meteo:
+        yield Household(_StillClock(), site, searxng, model, meteo), folder

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from core.settings import Settings
-from core.settings.values import Address, File, Key, Seconds
+from core.settings.values import File, Key, Seconds
 
 Dollars = Annotated[float, Field(gt=0, le=10_000)]
 

@@ -96,7 +96,7 @@ async def _file(shift: Shift, fault: Fault, earlier: Issue | None) -> str:
     text = body(report, fault, before)
     issue = await shift.board.file(report.title, text, [State.BUG], f"{_MARK}:{fault.signature}")
     _strike(shift, fault.signature)
-    return f"filed #{issue.number}"
+    return f"Filed #{issue.number}."
 
 
 def _strike(shift: Shift, signature: str) -> None:
