@@ -1,13 +1,11 @@
 """`penny-team`. It imports what it needs when it runs, so that `--help` is quick."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from core.errors import PennyError
+from core.process import run_command
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -46,10 +44,4 @@ def token() -> None:
 
 
 def main() -> None:
-    os.umask(0o077)
-    try:
-        app(prog_name="penny-team")
-    except PennyError as error:
-        from core.markup import printable
-
-        sys.exit(printable(str(error)))
+    run_command(lambda: app(prog_name="penny-team"))

@@ -10,8 +10,8 @@ from hypothesis import settings as hypothesis_settings
 
 from core.clock import Clock
 from core.environment import read_environment
+from core.process import spare_the_collector
 from core.settings import Settings
-from penny.cli import spare_the_collector
 from tests import isolation
 from tests.chroma import chroma_server
 from tests.household import Household

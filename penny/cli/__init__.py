@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from core.errors import InputError, PennyError
+from core.process import run_command
 from penny import __version__
 from penny.cli import apps, backup, config, council, doctor, hermes, persona, service, skill
 from penny.cli.init import init
@@ -234,21 +235,5 @@ def _job(route: str, **body: object) -> None:
     memory.job(route, body)
 
 
-def spare_the_collector() -> None:
-    """Her libraries make a million objects that live for good, which Python would search again and again."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-
-
 def main() -> None:
-    os.umask(0o077)
-    spare_the_collector()
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")  # Not every terminal can show what the web writes.
-    try:
-        app(prog_name="penny")
-    except PennyError as error:
-        from core.markup import printable
-
-        sys.exit(printable(str(error)))
+    run_command(lambda: app(prog_name="penny"))
