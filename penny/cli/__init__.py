@@ -1,16 +1,12 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
-import atexit
-import gc
-import os
-import sys
 import time
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from core.errors import InputError, PennyError
+from core.errors import InputError
 from core.process import run_command
 from penny import __version__
 from penny.cli import apps, backup, config, council, doctor, hermes, persona, service, skill

@@ -9,9 +9,9 @@ from nodes.verbs.dispatch import DISPATCH
 from nodes.verbs.dispatch.arguments import DispatchArguments
 from nodes.verbs.dispatch.catalogue import named_commands
 from nodes.verbs.dispatch.hearing import heard
-from tools.redaction import without_secrets
 from nodes.verbs.signatures import signatures
 from tools.git import host_of
+from tools.redaction import without_secrets
 
 ANN = "ann@example.com"
 HEARD = {
