@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Self
+from typing import Self, TypeVar
 
 from core.errors import RefusedError
 from core.settings import Settings
@@ -19,6 +19,8 @@ from tools.github.shapes import Comment, Created, Post, PullRequest, Repository,
 from tools.plain import one_line, visible
 
 __all__ = ["NOBODY", "Board", "CheckRun", "Issue", "Pull", "Said"]
+
+C = TypeVar("C", bound=Created)
 
 NOBODY = "Nobody is trusted. Name people as @user in .github/CODEOWNERS, on the default branch."
 
@@ -52,6 +54,10 @@ class Board:
         """The open ones in those states, or all, oldest first: as the cycle found them, with the team's changes."""
         return [issue for _, issue in sorted(self._open.items()) if not states or issue.state in states]
 
+    async def issue(self, number: int) -> Issue:
+        """As it is now, which after a long job may not be as the cycle found it."""
+        return self._issue(self._admitted(await self._project.issue(number)))
+
     async def filed(self, label: str) -> list[Issue]:
         """Our own, open or closed, that have the label or were filed with it: review takes `bug` off an issue."""
         return [
@@ -70,9 +76,7 @@ class Board:
         return [pull for each in listed if self._trust.admits(each) and (pull := self._pull(each)).branch == branch]
 
     async def pull(self, number: int) -> Pull:
-        if not self._trust.admits(found := await self._project.pull(number)):
-            raise RefusedError(f"The author of #{number} is not in CODEOWNERS, so the team does not read it.")
-        return self._pull(found)
+        return self._pull(self._admitted(await self._project.pull(number)))
 
     async def thread(self, number: int) -> list[Said]:
         comments = await self._project.comments(number)
@@ -138,6 +142,11 @@ class Board:
         """For git, and never for an agent. Ask just before each use: it may have only five minutes left."""
         return await self._project.token()
 
+    def _admitted(self, found: C) -> C:
+        if not self._trust.admits(found):
+            raise RefusedError(f"The author of #{found.number} is not in CODEOWNERS, so the team does not read it.")
+        return found
+
     def _body(self, text: str, marks: Sequence[str], opening: str = "") -> str:
         if self.trusts_nobody:  # The team could not read its own post, and so would make it again and again.
             raise RefusedError(NOBODY)
@@ -167,6 +176,8 @@ class Board:
             updated=found.updated_at,
             ours=ours,
             marks=marks,
+            closed=found.closed_at,
+            not_planned=found.state_reason in ("not_planned", "duplicate"),
         )
 
     def _pull(self, found: PullRequest) -> Pull:

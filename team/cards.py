@@ -21,6 +21,9 @@ class Issue:
     ours: bool
     """As an App, also what `/bug` and `/feature` filed."""
     marks: tuple[str, ...]
+    closed: datetime | None = None
+    not_planned: bool = False
+    """Whether it was closed without being done: as not planned, or as a duplicate."""
 
     @property
     def state(self) -> State | None:

@@ -55,6 +55,9 @@ class Project:
         listed = await self._all("/issues", sort="created", direction="asc", **query)
         return [read(Created, each) for each in listed if not (isinstance(each, dict) and "pull_request" in each)]
 
+    async def issue(self, number: int) -> Created:
+        return read(Created, await self._ask("GET", f"/issues/{number}"))
+
     async def pulls(self, **query: str) -> list[PullRequest]:
         return [read(PullRequest, each) for each in await self._all("/pulls", sort="created", direction="asc", **query)]
 

@@ -52,6 +52,8 @@ class Created(Post, frozen=True):
     state: str
     created_at: AwareDatetime
     updated_at: AwareDatetime
+    closed_at: AwareDatetime | None = None
+    state_reason: str | None = None
     labels: tuple[Named, ...] = ()
     """GitHub silently drops those from a caller who may not push."""
 

@@ -82,6 +82,10 @@ class Call:
             self.repo.add_issue(self.login, fields["title"], fields.get("body"), labels), 201
         )
 
+    @_route("GET", r"/issues/(?P<n>\d+)")
+    def issue(self, n):
+        return Response.json(self.repo.issue(n))
+
     @_route("PATCH", r"/issues/(?P<n>\d+)")
     def update_issue(self, n):
         return Response.json(self.repo.set_state(n, self.request.json()["state"]))

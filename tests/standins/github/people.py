@@ -61,12 +61,12 @@ class People:
     def merge(self, number):
         self.hosted.merge(number)
 
-    def close(self, number=None):
-        """An issue or pull request. With no number, the server."""
+    def close(self, number=None, reason="completed"):
+        """An issue or pull request; or as `not_planned` or `duplicate`. With no number, the server."""
         if number is None:
             super().close()
         else:
-            self.hosted.set_state(number, "closed")
+            self.hosted.set_state(number, "closed", reason)
 
     def reopen(self, number):
         self.hosted.set_state(number, "open")

@@ -57,10 +57,11 @@ class Repository:
         self.issue(number).update(fields, updated_at=self.now())
         return self.issue(number)
 
-    def set_state(self, number, state):
+    def set_state(self, number, state, reason="completed"):
         if "pull_request" in self.issue(number):
             self.pull(number)
-        return self.change(number, state=state)
+        closed_at, reason = (self.now(), reason) if state == "closed" else (None, "reopened")
+        return self.change(number, state=state, closed_at=closed_at, state_reason=reason)
 
     def add_issue(self, by, title, body, labels=()):
         number = len(self.issues) + 1
@@ -74,6 +75,8 @@ class Repository:
             "state": "open",
             "created_at": self.now(),
             "updated_at": self.now(),
+            "closed_at": None,
+            "state_reason": None,
         }
         self.issues.insert(0, issue)
         return issue
