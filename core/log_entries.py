@@ -9,8 +9,10 @@ from typing import BinaryIO, NamedTuple
 
 from core.logs import OURS
 
-_HEAD = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+) - (\S+) - ([A-Z]+) - (.*)")
-_BEFORE_HEAD = re.compile(r"(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+ - \S+ - [A-Z]+ - )")
+_TIME = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[,.]\d+)?"
+_HEAD = re.compile(rf"({_TIME}) - (\S+) - ([A-Z]+) - (.*)")
+_BEFORE_HEAD = re.compile(rf"(?={_TIME} - \S+ - [A-Z]+ - )")
+_GROUP_MARGIN = re.compile(r"^ +\| ")
 _FRAME = re.compile(r' {2}File "(.+)", line (\d{1,9}), in (.*)')
 _OUR_FILE = re.compile(rf".*/((?:{'|'.join(OURS)})/.+)")
 _TRACEBACK = "Traceback (most recent call last):"
@@ -56,7 +58,7 @@ def begins_entry(line: str) -> bool:
 def read_entries(lines: Iterable[str], levels: Iterable[str]) -> Iterator[Entry]:
     entry, in_traceback, wanted = None, False, set(levels)
     # After a crash or a full disk, an entry begins in the middle of the line that broke off.
-    for line in (part for each in lines for part in _BEFORE_HEAD.split(each) if part):
+    for line in (_GROUP_MARGIN.sub("", part) for each in lines for part in _BEFORE_HEAD.split(each) if part):
         if head := _HEAD.match(line):
             if entry:
                 yield entry

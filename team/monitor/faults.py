@@ -1,7 +1,8 @@
-"""What may be told of a logged error. Nothing is scrubbed: a part passes only if the installed code holds it."""
+"""What may be told of a logged error. Nothing is scrubbed: a word passes only if the installed code holds it."""
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
@@ -9,6 +10,9 @@ from core.log_entries import Entry, Frame
 from team.monitor.installed import Installed, LogCall, is_ours, relative
 
 _VALUE = re.compile(r"%[-#+0-9.]*[a-z]")
+_FIRST_VALUE = re.compile(r"""[:=({\d]|\s['"\[]""")
+_EXCEPTION = re.compile(r"\w*(?:Error|Exception|Timeout)")
+_OPENING_WORDS = 4
 _OUR_FRAMES = 12
 _LIBRARY_FRAMES = 3
 
@@ -17,15 +21,16 @@ class Place(BaseModel):
     file: str
     function: str
     line: int | None = None
-    """None if the function is not at that line, as after an upgrade."""
+    """None if the installed code does not have the function at that line, as after an upgrade."""
 
     def __str__(self) -> str:
         return f"{self.file}{f':{self.line}' if self.line else ''} in {self.function}"
 
 
 class Fault(BaseModel):
-    """A part that the installed code does not bear out is empty."""
+    """A part that the installed code does not bear out is masked, or empty."""
 
+    signature: str = ""
     logger: str = ""
     wording: str = ""
     """Of the call that logged it, from the source."""
@@ -38,18 +43,7 @@ class Fault(BaseModel):
 
     @property
     def origin(self) -> Place | None:
-        """The last named function of ours that it passed through."""
-        named = (frame for frame in reversed(self.frames) if is_ours(frame.file) and frame.function.isidentifier())
-        return next(named, None)
-
-    @property
-    def signature(self) -> str:
-        """The same whatever the lines and values, and whichever caller caught it."""
-        place = self.origin or self.logged_at or next(reversed(self.frames), None)
-        parts = [self.exception, *((place.file, place.function) if place else ())]
-        if not self.origin:
-            parts += [self.logger, self.wording]
-        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+        return _origin(self.frames)
 
     def is_named_in(self, text: str) -> bool:
         """Plainly so: to file a twin does less harm than to drop a bug."""
@@ -63,26 +57,52 @@ class Fault(BaseModel):
 
 
 def fault_in(entry: Entry, code: Installed) -> Fault:
-    frames = [place for frame in entry.frames if (place := _place(frame, code))]
-    fault = Fault(frames=_telling(frames))
-    files = [frame.file for frame in frames]
-    if module := code.module(entry.logger):
-        fault.logger, file = module
-        files.append(file)
-        if call := _call(entry.message, file, code):
-            fault.wording, fault.logged_at = call.wording, Place(file=file, function=call.function, line=call.line)
+    frames = _telling([_place(frame, code) for frame in entry.frames if frame.path.endswith(".py")])
+    module, file = code.module(entry.logger) or ("", "")
+    fault = Fault(
+        logger=module if module == entry.logger else code.masked(entry.logger),
+        frames=[_told(frame, code) for frame in frames],
+    )
+    if call := _call(entry.message, file, code):
+        fault.wording, fault.logged_at = call.wording, Place(file=file, function=call.function, line=call.line)
     name = entry.exception.partition(":")[0].rpartition(".")[2]
-    if code.has_exception(name, files):
+    if code.has_exception(name, [each for each in (*(frame.file for frame in frames), file) if code.source(each)]):
         fault.exception = name
+    elif _EXCEPTION.fullmatch(name):
+        fault.exception = code.masked(name)
+
+    # The same whatever the lines and values and, if it arose in her code, whichever caller caught it.
+    parts = [name if name.isidentifier() else ""]
+    if place := _origin(frames) or next(reversed(frames), None):
+        parts += [place.file, place.function]
+    if not _origin(frames):
+        parts += [entry.logger, fault.wording if _VALUE.sub("", fault.wording) else _opening(entry.message, code)]
+    fault.signature = hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
     return fault
 
 
-def _place(frame: Frame, code: Installed) -> Place | None:
-    file = relative(frame.path)
-    if not ((source := code.source(file)) and (spans := source.functions.get(frame.function))):
-        return None
-    line = frame.line if any(frame.line in span for span in spans) else None
-    return Place(file=file, function=frame.function, line=line)
+def _origin(frames: Iterable[Place]) -> Place | None:
+    """The last named function of ours that it passed through."""
+    named = [frame for frame in frames if is_ours(frame.file) and not frame.function.startswith("<")]
+    return named[-1] if named else None
+
+
+def _opening(message: str, code: Installed) -> str:
+    """Stands for a wording that the source lacks. It tells errors apart, and is itself never told."""
+    words = re.findall(r"\w+", _FIRST_VALUE.split(message)[0])
+    return " ".join(map(code.masked, words[:_OPENING_WORDS]))
+
+
+def _place(frame: Frame, code: Installed) -> Place:
+    source = code.source(file := relative(frame.path))
+    spans = source.functions.get(frame.function, []) if source else []
+    return Place(file=file, function=frame.function, line=frame.line if any(frame.line in s for s in spans) else None)
+
+
+def _told(place: Place, code: Installed) -> Place:
+    if not (source := code.source(place.file)):
+        return Place(file=code.masked(place.file), function=code.masked(place.function))
+    return place if place.function in source.functions else Place(file=place.file, function=code.masked(place.function))
 
 
 def _telling(frames: list[Place]) -> list[Place]:

@@ -9,7 +9,7 @@ import ssl
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import core
@@ -20,6 +20,8 @@ _PROJECT = Path(core.__file__).parent.parent
 _LIBRARIES = tuple(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
 _LIBRARY_FILE = re.compile(r".*/(?:site-packages|dist-packages|python3\.\d+|Lib)/(.+)")
 _SOURCE_FILE = re.compile(r"(?:\w{1,80}/){0,12}\w{1,80}\.py", re.ASCII)
+_NAME = re.compile(r"[\w./]{1,120}|<[a-z]{1,10}>")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\0-\x7f]+")
 _CLASS = re.compile(rb"^ *class (\w+)\(([^)]*)\)", re.MULTILINE)
 _EXCEPTIONAL = re.compile(rb"Error|Exception|Warning|Timeout")
 _COMPILED_IN = (builtins, socket, sqlite3, ssl)
@@ -55,6 +57,18 @@ class Installed:
         self.source = cache(_source)
         self._exceptions_in = cache(_exceptions_in)
 
+    @cached_property
+    def _words(self) -> set[str]:
+        files = (file for package in OURS for file in (_PROJECT / package).rglob("*.py"))
+        names = {name for file in files for name in (file.stem, *file.read_text(encoding="utf-8").split())}
+        return {word.lower() for word in _WORD.findall(" ".join(names)) if word.isascii() and word.isalpha()}
+
+    def masked(self, name: str) -> str:
+        """A name from another version of her, with `…` for each word that her source lacks, as it lacks people's."""
+        if not _NAME.fullmatch(name):
+            return "…"
+        return _WORD.sub(lambda word: word[0] if word[0].lower() in self._words else "…", name)
+
     def module(self, logger: str) -> tuple[str, str] | None:
         """The longest start of a logger's name that is a module, and its file."""
         parts = logger.split(".", 12)
@@ -82,7 +96,7 @@ def relative(path: str) -> str:
     """A frame's path without the folders that tell where, and for whom, it is installed."""
     if library := _LIBRARY_FILE.fullmatch(path.replace("\\", "/")):
         return library[1]
-    return our_file(path) or ""
+    return our_file(path) or re.split(r"[/\\]", path)[-1]
 
 
 def _found(name: str) -> Path | None:

@@ -9,6 +9,10 @@ from team.monitor.installed import Installed
 
 _LINES_BEFORE = 20
 _LINES_AFTER = 5
+_OTHER_CODE = (
+    "Not all of this was found in the installed Penny, so a library or another version may have logged it. "
+    "Such a frame has no line, and `…` stands for a word that may be private."
+)
 
 
 class Report(BaseModel):
@@ -22,7 +26,7 @@ def briefing(fault: Fault, earlier: int | None) -> str:
 
 def body(report: Report, fault: Fault, earlier: int | None) -> str:
     """The facts come first and from code, so that the model can neither change them nor crowd them out."""
-    head = f"{fault.logger}[^ ]* - (ERROR|CRITICAL) - " if fault.logger else " - (ERROR|CRITICAL) - "
+    head = f"{fault.logger.replace('…', '.*')} - (ERROR|CRITICAL) - "
     return (
         f"## From the log\n\n{_facts(fault, earlier)}\n\n"
         "The message and the exception's text may be private, so they stay on Penny's machine. There, "
@@ -42,9 +46,11 @@ def _facts(fault: Fault, earlier: int | None) -> str:
     parts = ["\n".join(f"- {name}: `{value}`" for name, value in facts.items() if value)]
     if fault.frames:
         parts.append("\n".join(["Frames, the innermost last:", "", "```", *map(str, fault.frames), "```"]))
+    if not all(frame.line for frame in fault.frames) or not (fault.frames or fault.logged_at):
+        parts.append(_OTHER_CODE)
     if earlier:
         parts.append(f"It came back after #{earlier} was closed. Check first that the installed Penny has that fix.")
-    return "\n\n".join(filter(None, parts)) or "An error was logged, and no part of it matches the installed code."
+    return "\n\n".join(filter(None, parts))
 
 
 def _excerpt(place: Place | None) -> str:

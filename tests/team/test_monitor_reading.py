@@ -1,5 +1,6 @@
 import logging
 import sqlite3
+import traceback
 from datetime import UTC, datetime
 
 import pytest
@@ -119,7 +120,7 @@ def test_a_real_traceback_keeps_its_places_and_none_of_its_words(reader):
             log.exception("Run %s failed", error)
     fault = fault_in(reader.entries()[0], CODE)
     assert (fault.logger, fault.wording, fault.exception) == ("penny.turns", "Run %s failed", "InputError")
-    [frame] = fault.frames  # This file is no part of her.
+    frame = fault.frames[-1]
     assert (frame.file, frame.function) == ("penny/operations/errors.py", "moment")
     assert f"{frame.line}         raise InputError(" in briefing(fault, None)
     assert "Marta" not in fault.model_dump_json()
@@ -130,7 +131,7 @@ def test_a_librarys_frames_and_exceptions_are_code_too():
         f"{HEAD.replace('penny.turns', 'asyncio.marta')}reported at base_events.py:1\n{TRACEBACK}"
         '  File "C:\\Users\\marta\\Lib\\json\\decoder.py", line 1, in raw_decode\njson.JSONDecodeError: Marta\n'
     )
-    assert (fault.logger, fault.exception) == ("asyncio", "JSONDecodeError")
+    assert (fault.logger, fault.exception) == ("asyncio.…", "JSONDecodeError")
     assert list(map(str, fault.frames)) == ["penny/operations/errors.py in moment", "json/decoder.py in raw_decode"]
     assert fault_of(f"{HEAD}x\n{TRACEBACK}{sqlite3.OperationalError.__name__}\n").exception == "OperationalError"
 
@@ -158,6 +159,43 @@ def test_a_signature_outlasts_lines_values_and_callers_but_tells_faults_apart():
     others += [f"{HEAD}The inbox is held up: {cause}\n" for cause in ("The disk is full.", "It is locked.")]
     assert len({fault_of(each).signature for each in same}) == 1
     assert len({fault_of(each).signature for each in same + others}) == 5
+
+
+def of_another_version(function="handle_message", exception="KeyError: 'Marta'"):
+    return (
+        "2026-08-05 10:00:00 - penny.agent - ERROR - Could not answer Marta\nTraceback (most recent call last):\n"
+        f'  File "/home/marta/penny/penny/agent.py", line 212, in {function}\n    reply = cache[sender]\n{exception}\n'
+    )
+
+
+def test_a_plain_log_of_another_version_still_tells_where_and_what():
+    fault = fault_of(of_another_version(exception="penny.search.SearchLimitError: Marta"))
+    assert str(fault) == "SearchLimitError at penny/agent.py in handle_message" and fault.logger == "penny.agent"
+    assert "another version" in briefing(fault, None) and "marta" not in fault.model_dump_json().lower()
+    assert str(fault_of(of_another_version("greet_marta_5550123"))) == "KeyError at penny/agent.py in greet_…_…"
+
+
+def test_errors_of_another_version_stay_apart_and_their_repeats_do_not():
+    head = "2026-08-05 10:00:00 - penny.agent - ERROR - "
+    kinds = [
+        [of_another_version(), of_another_version(exception="KeyError: 'Jonas'").replace("212", "230")],
+        *([of_another_version(function)] for function in ("send_reply", "xyzzy", "plugh")),
+        *([of_another_version(exception=name)] for name in ("XyzzyError", "PlughError")),
+        [f"{head}Failed to send to Marta\n", f"{head}Failed to send to Jonas\n"],
+        [f"{head}Search failed: {query}\n" for query in ("red wine", "the news")],
+        [f"{head.replace('agent', 'research')}Search failed: red wine\n"],
+        [f"{head}Timed out after {seconds} s\n" for seconds in (5, 30)],
+    ]
+    signatures = [{fault_of(text).signature for text in kind} for kind in kinds]
+    assert all(len(each) == 1 for each in signatures) and len(set().union(*signatures)) == len(kinds)
+
+
+def test_a_group_of_exceptions_is_known_by_the_one_inside():
+    try:
+        moment("Marta's birthday", datetime.now(UTC))
+    except InputError as error:
+        group = "".join(traceback.format_exception(ExceptionGroup("Marta", [error])))
+    assert str(fault_of(f"{HEAD}Run 1 failed\n{group}")).startswith("InputError at penny/operations/errors.py:")
 
 
 @pytest.mark.parametrize(
