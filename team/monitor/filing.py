@@ -86,8 +86,8 @@ def caught_up(settings: TeamSettings, watch: Watch) -> Watch:
 
 def _covers(issue: Issue, logged: datetime) -> bool:
     """For a while after a fix she still runs the old code. An error that comes later shows that the fix failed."""
-    declined = bool(_DECLINED & {label.lower() for label in issue.labels})
-    return issue.open or declined or logged < issue.updated + TIME_TO_UPGRADE
+    declined = issue.not_planned or bool(_DECLINED & {label.lower() for label in issue.labels})
+    return declined or not issue.closed or logged < issue.closed + TIME_TO_UPGRADE
 
 
 async def _file(shift: Shift, fault: Fault, earlier: Issue | None) -> str:

@@ -97,7 +97,7 @@ async def _file(shift: Shift, judge: "Judge", progress: Progress) -> list[int]:
 async def _is_known(board: Board, category: Category, finding: Finding) -> bool:
     """An issue that was closed after the reply was written covers it too: only a later reply shows a relapse."""
     ours = [issue for issue in await board.filed(LABEL) if _mark(category) in issue.marks]
-    if any(issue.open or issue.updated >= finding.position.time for issue in ours):
+    if any(issue.not_planned or not issue.closed or issue.closed >= finding.position.time for issue in ours):
         return True
     titles = [issue.title for issue in board.issues()] + [pull.title for pull in await board.pulls()]
     return any(map(FAULTS[category].is_named_in, titles))

@@ -80,7 +80,11 @@ async def test_a_closed_bug_is_filed_anew_only_if_it_comes_back_after_time_to_up
     await after(days=0)
     office.github.close(1)
     assert len(await after(days=2)) == 1
+    office.github.relabel(1, "bug", "fixed")  # A later change does not start the days again.
     assert "came back after #1" in (await after(days=2))[1]["body"]
+    office.github.close(2, "not_planned")
+    assert len(await after(days=30)) == 2
+    office.github.reopen(2)
     office.github.relabel(2, "wontfix")
     office.github.close(2)
     assert len(await after(days=30)) == len(office.claude.runs) == 2

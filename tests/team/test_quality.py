@@ -105,12 +105,6 @@ async def test_only_what_a_model_wrote_in_the_last_two_days_is_judged(desk):
 
 
 @pytest.mark.slow
-async def test_verdict_that_cannot_be_true_files_nothing(desk):
-    await desk.talk("It is on Monday [1].", "truncated")
-    assert (await desk.cycle()).text == "Judged 1 reply: 0 faulty. Filed nothing."
-
-
-@pytest.mark.slow
 async def test_backlog_is_judged_twenty_at_a_time_and_filed_three_at_a_time(desk):
     for number, verdict in enumerate(["truncated", "malformed", "truncated", "off_topic", "leaked_error"]):
         await desk.talk(f"Faulty {number}", verdict)
@@ -131,15 +125,22 @@ async def test_fault_is_filed_again_only_for_a_reply_after_the_fix(desk, tmp_pat
     next(tmp_path.rglob("progress.json")).unlink()
     assert (await desk.cycle()).text == "Judged 2 replies: 2 faulty. Filed nothing."
     await desk.talk(CUT_OFF)
+    desk.clock.advance(minutes=1)
+    desk.github.relabel(1, "bug", "fixed")
     assert (await desk.cycle()).text.endswith("Filed #2.")
+    desk.github.close(2, "not_planned")
+    await desk.talk(CUT_OFF)
+    assert (await desk.cycle()).text == "Judged 1 reply: 1 faulty. Filed nothing."
 
 
 @pytest.mark.slow
-async def test_fault_that_a_person_has_reported_is_not_filed(desk):
+async def test_reported_fault_impossible_verdict_and_failing_pair_file_nothing_and_block_nothing(desk):
     desk.github.open_issue("Long answers get truncated", labels=["bug"])
     await desk.talk(CUT_OFF, "truncated")
+    await desk.talk("It is on Monday [1].", "exposed_function_call")
+    await desk.talk("Poison.", error(500, "cannot tokenize: Poison."))
     await desk.talk("Mozart was born in Salzburg.", "off_topic")
-    await desk.cycle()
+    assert (await desk.cycle()).text == "Judged 4 replies: 2 faulty. The model failed on 1 of them. Filed #2."
     assert desk.titles() == ["Long answers get truncated", "A reply is off topic"]
 
 
@@ -171,13 +172,6 @@ async def test_example_that_quotes_the_conversation_is_left_out(desk):
     await desk.talk(CUT_OFF, "truncated")
     await desk.cycle()
     assert "appointment" not in desk.github.issue(1)["body"]
-
-
-@pytest.mark.slow
-async def test_pair_that_the_model_fails_on_does_not_block_the_next(desk):
-    await desk.talk("Poison.", error(500, "cannot tokenize: Poison."))
-    await desk.talk(CUT_OFF, "truncated")
-    assert (await desk.cycle()).text == "Judged 2 replies: 1 faulty. The model failed on 1 of them. Filed #1."
 
 
 @pytest.mark.slow
