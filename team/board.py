@@ -178,6 +178,7 @@ class Board:
             marks=marks,
             closed=found.closed_at,
             not_planned=found.state_reason in ("not_planned", "duplicate"),
+            reopened=found.state_reason == "reopened",
         )
 
     def _pull(self, found: PullRequest) -> Pull:

@@ -24,6 +24,7 @@ class Issue:
     closed: datetime | None = None
     not_planned: bool = False
     """Whether it was closed without being done: as not planned, or as a duplicate."""
+    reopened: bool = False
 
     @property
     def state(self) -> State | None:

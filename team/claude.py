@@ -5,7 +5,6 @@ import shutil
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -15,13 +14,17 @@ from core.errors import PennyError, SettingsError, SpentError
 from core.text import shorten
 from team.notebook import Notebook
 from team.settings import TeamSettings
-from tools.programs import Ended, inherited, run_program
+from team.tether import run_tethered
+from tools.programs import Ended, inherited
 from tools.redaction import without_secrets
 
 M = TypeVar("M", bound=BaseModel)
 
 _KEYS_TO_THE_SESSION = ("SSH_AUTH_SOCK", "GNUPGHOME", "DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")
 _NETWORK = ("https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "NODE_EXTRA_CA_CERTS", "CLAUDE_CONFIG_DIR")
+# The CLI reads a path only in a rule for `Read` or `Edit`, and applies it to these tools.
+_COVERED = {"Read": "Read,Glob,Grep", "Edit": "Edit,Write"}
+_REQUEST_REFUSED = (400, 413)
 _SHORTFALLS = {
     "error_max_budget_usd": "The agent reached its spending limit. Split the issue, or raise the limit.",
     "error_max_turns": "The agent ran out of turns. Split the issue.",
@@ -41,7 +44,7 @@ class Grant:
     seconds: float
     dollars: float
     tools: tuple[str, ...] = ()
-    """Rules such as `Read` or `Bash(make check)`. A tool that none names does not exist; all else is denied."""
+    """Rules such as `Read(./**)` or `Bash(make check)`. A tool that none covers does not exist; all else is denied."""
 
 
 class Spending(BaseModel):
@@ -78,13 +81,12 @@ class Claude:
         command = self._command(grant, role, shape)
         before = self.spent_today()
         if before + grant.dollars > self._settings.team_daily_usd:
-            raise SpentError(f"${before:.2f} is spent today, and another run might pass TEAM_DAILY_USD.")
+            raise SpentError(
+                f"${before:.2f} is spent today, and a run of ${grant.dollars:g} would pass TEAM_DAILY_USD."
+            )
         self._note(before + grant.dollars)  # A run that is killed tells no cost, so it counts in full.
         given = without_secrets(self._settings, prompt).encode(errors="replace")
-        with TemporaryDirectory() as empty:
-            ended = await run_program(
-                command, folder or Path(empty), self._environment(), grant.seconds, given=given, sweep=True
-            )
+        ended = await run_tethered(command, folder, self._environment(grant), grant.seconds, given=given)
         if ended.status is None:
             raise AgentError(f"The agent was stopped after {grant.seconds:g} s. Split the issue, or allow more time.")
         result = _result_in(ended.output)
@@ -95,13 +97,14 @@ class Claude:
     def _command(self, grant: Grant, role: str, shape: type[BaseModel]) -> list[str]:
         if not (program := shutil.which(Path(self._settings.claude_cli_path).expanduser())):
             raise SettingsError(f"There is no Claude CLI at {self._settings.claude_cli_path}. Set CLAUDE_CLI_PATH.")
+        named = dict.fromkeys(rule.partition("(")[0] for rule in grant.tools)
         options = {
             "--output-format": "json",
             "--json-schema": json.dumps(shape.model_json_schema()),
             "--append-system-prompt": role,
             "--max-budget-usd": f"{grant.dollars:g}",
             # `--allowedTools` only approves; `--tools` is what restricts.
-            "--tools": ",".join(dict.fromkeys(rule.partition("(")[0] for rule in grant.tools)),
+            "--tools": ",".join(_COVERED.get(name, name) for name in named),
             "--permission-mode": "dontAsk",
             # A branch could otherwise bring hooks and permissions of its own.
             "--setting-sources": "",
@@ -111,11 +114,13 @@ class Claude:
         if self._settings.team_model:
             options["--model"] = self._settings.team_model
         parts = [part for option in options.items() for part in option]
-        return [str(Path(program).absolute()), "-p", "--strict-mcp-config", *parts]
+        return [str(Path(program).absolute()), "-p", "--strict-mcp-config", "--no-session-persistence", *parts]
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, grant: Grant) -> dict[str, str]:
         """One login only: the API key would win over the subscription's token, and be billed."""
         environment = bare_environment() | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        # Or the CLI would stop `make check` after two minutes.
+        environment |= dict.fromkeys(("BASH_DEFAULT_TIMEOUT_MS", "BASH_MAX_TIMEOUT_MS"), f"{grant.seconds * 1000:.0f}")
         if token := self._settings.claude_code_oauth_token:
             environment["CLAUDE_CODE_OAUTH_TOKEN"] = token.get_secret_value()
         elif key := self._settings.anthropic_api_key:
@@ -129,7 +134,8 @@ class Claude:
         if result.subtype != "success":
             raise AgentError(_SHORTFALLS.get(result.subtype) or f"The agent failed: {self._told(str(result.errors))}")
         if result.is_error:
-            raise UnavailableError(f"Claude's API failed ({result.api_error_status}): {self._told(result.result)}")
+            kind = AgentError if result.api_error_status in _REQUEST_REFUSED else UnavailableError
+            raise kind(f"Claude's API failed ({result.api_error_status}): {self._told(result.result)}")
         try:
             if result.structured_output is None:
                 return shape.model_validate_json(result.result)

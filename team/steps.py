@@ -3,12 +3,13 @@
 import logging
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal, TypedDict
 
 from core.clock import Clock
-from core.errors import PennyError, SettingsError, SpentError, unforeseen
+from core.errors import PennyError, SettingsError, SpentError, StorageError, unforeseen
 from team.board import NOBODY, Board
 from team.claude import Claude, UnavailableError
 from team.notebook import Notebook
@@ -19,6 +20,7 @@ from tools.github import Project, RateLimitedError
 
 log = logging.getLogger(__name__)
 
+_WHEN = "%d %b %H:%M UTC"
 _NO_FAULT_OF_THE_JOB = (RateLimitedError, SettingsError, SpentError, UnavailableError)
 
 
@@ -59,7 +61,7 @@ async def survey(office: Office, state: Cycle) -> dict[str, Any]:
     try:
         board = await Board.open(office.project, office.settings)
     except Exception as error:  # noqa: BLE001
-        return _failed(office, "team", error) | {"due": []}
+        return _failed(office, "team", f"read {office.project.name}", error) | {"due": []}
     if board.trusts_nobody:
         return _told(office, Report("team", "failed", NOBODY)) | {"due": []}
     return {"board": board}
@@ -73,13 +75,13 @@ async def look(office: Office, state: Cycle) -> dict[str, Any]:
         rests = Rests(shift.notebook)
         async for job in agent.jobs(shift):
             if until := rests.until(job.key, office.clock.now()):
-                reports.append(Report(agent.name, "resting", f"Waits until {until:%d %b %H:%M} UTC to {job.what}."))
+                reports.append(Report(agent.name, "resting", f"Waits until {until:{_WHEN}} to {job.what}."))
             elif office.dry_run:
                 reports.append(Report(agent.name, "would", f"Would {job.what}."))
             else:
                 return {"due": later, "found": (shift, job)}
     except Exception as error:  # noqa: BLE001
-        return {"due": later} | _failed(office, agent.name, error)
+        return {"due": later} | _failed(office, agent.name, "look for work", error)
     return {"due": later} | _told(office, *reports or [Report(agent.name, "idle", "Nothing to do.")])
 
 
@@ -91,7 +93,7 @@ async def work(office: Office, state: Cycle) -> dict[str, Any]:
     try:
         outcome = await _attempt(shift, job)
     except Exception as error:  # noqa: BLE001
-        return {"found": None} | _failed(office, name, error)
+        return {"found": None} | _failed(office, name, job.what, error, _rest_of(shift, job))
     return {"found": None} | _told(office, Report(name, "did", outcome))
 
 
@@ -107,13 +109,23 @@ async def _attempt(shift: Shift, job: Job) -> str:
     return outcome
 
 
-def _failed(office: Office, who: str, error: Exception) -> dict[str, Any]:
+def _rest_of(shift: Shift, job: Job) -> datetime | None:
+    with suppress(StorageError):  # That may be the very failure to report.
+        return Rests(shift.notebook).until(job.key, shift.clock.now())
+    return None
+
+
+def _failed(office: Office, who: str, what: str, error: Exception, rest: datetime | None = None) -> dict[str, Any]:
+    """Says what failed, why, and what comes next."""
     if isinstance(error, RateLimitedError):
-        return _told(office, Report(who, "failed", str(error), error.wait)) | {"due": []}
-    if isinstance(error, PennyError):
-        return _told(office, Report(who, "failed", str(error)))
-    log.error("%s broke.", who, exc_info=error)
-    return _told(office, Report(who, "failed", unforeseen(error)))
+        until = office.clock.now() + error.wait
+        text = f"Could not {what}. GitHub has had too many requests, so everyone waits until {until:{_WHEN}}."
+        return _told(office, Report(who, "failed", text, error.wait)) | {"due": []}
+    if not isinstance(error, PennyError):
+        log.error("%s broke.", who, exc_info=error)
+    why = str(error) if isinstance(error, PennyError) else unforeseen(error)
+    then = f"after {rest:{_WHEN}}" if rest else "at the next look"
+    return _told(office, Report(who, "failed", f"Could not {what}. {why.rstrip('.')}. The next try is {then}."))
 
 
 def _told(office: Office, *reports: Report) -> dict[str, Any]:

@@ -42,11 +42,17 @@ async def _next(shift: Shift, issue: Issue) -> Job | None:
         return Job(f"{number}:ended:{_fate(last)}", what, partial(_wind_up, shift, issue, thread, last))
     if noted(thread, READ) and not unread(thread):
         return None
-    if any(number in each.closes or each.branch.startswith(f"issue-{number}-") for each in await shift.board.pulls()):
+    if await _taken(shift, number):
         return None
     key = f"{number}:build:{len(pulls)}:{read_mark(thread).rpartition(':')[2]}"
     what = f"{'fix' if issue.state is State.BUG else 'build'} #{number}"
     return Job(key, what, partial(_build, shift, issue, thread, pulls, key))
+
+
+async def _taken(shift: Shift, number: int) -> bool:
+    return any(
+        number in each.closes or each.branch.startswith(f"issue-{number}-") for each in await shift.board.pulls()
+    )
 
 
 async def _build(shift: Shift, issue: Issue, thread: list[Said], earlier: list[Pull], key: str) -> str:
@@ -62,12 +68,12 @@ async def _build(shift: Shift, issue: Issue, thread: list[Said], earlier: list[P
         order = "Fix this bug." if issue.state is State.BUG else "Build what this issue specifies."
 
     async def wanted() -> bool:
-        return not any(pull.open for pull in await board.pulls_from(branch))
+        return not await _taken(shift, number)
 
     prompt = "\n\n".join([*parts, "# Your task", order])
     result = await attempt(shift, Task(number, key, issue.title, prompt, wanted, merge=True))
     if not result:
-        return f"Somebody opened a pull request for #{number} meanwhile."
+        return f"#{number} was closed, moved or given a pull request meanwhile, so nothing was pushed."
     if result.obstacle or not (result.commit or (result.ahead and not earlier)):
         text = result.obstacle or f"I changed nothing.\n\n{result.summary}"
         await board.comment(number, f"{text}\n\n{REPLY}", read_mark(thread))
@@ -83,8 +89,8 @@ async def _label(shift: Shift, issue: Issue) -> str:
 
 
 async def _wind_up(shift: Shift, issue: Issue, thread: list[Said], pull: Pull) -> str:
-    """An issue that a person took back out of review is not closed over their head."""
-    if pull.merged and issue.states == (State.IN_REVIEW,):
+    """An issue that a person reopened, or took back out of review, is not closed over their head."""
+    if pull.merged and issue.states == (State.IN_REVIEW,) and not issue.reopened:
         await shift.board.close(issue.number)
         text = f"#{pull.number} is merged. If there is more to do, reopen this issue and say what."
         outcome = f"Closed #{issue.number}."

@@ -11,14 +11,15 @@ from core.text import shorten
 from team.claude import bare_environment
 from team.posting import safe_text, safe_title
 from team.shift import Shift
+from team.tether import run_tethered
 from team.worker.courier import Tips, courier_for
 from team.worker.guard import refusals, unresolved
 from team.worker.workshop import Bench, Workshop
-from tools.programs import run_program
 from tools.redaction import without_secrets
 
 TOOLS = (
-    *(f"{tool}(./**)" for tool in ("Read", "Glob", "Grep", "Edit", "Write")),
+    "Read(./**)",
+    "Edit(./**)",
     *(f"Bash(make {target})" for target in ("check", "fix", "test")),
     *(f"Bash(git {words})" for words in ("status", "diff", "diff default...HEAD", "rm:*", "mv:*")),
 )
@@ -58,7 +59,7 @@ class Task:
 
 
 async def attempt(shift: Shift, task: Task) -> Result | None:
-    """None if the work is no longer wanted. A crash repeats neither a push nor a finished run of the agent."""
+    """None if it was closed, parked or taken over meanwhile. A crash repeats neither a push nor a finished run."""
     workshop = Workshop(shift.settings)
     known = await workshop.open()
     async with courier_for(shift, task.issue) as courier:
@@ -75,7 +76,8 @@ async def attempt(shift: Shift, task: Task) -> Result | None:
     if not result:
         result = (await _work(shift, task, workshop, tips)).model_copy(update={"ahead": ahead})
         shift.notebook.keep_answer(page, result)
-    if not await task.wanted():
+    issue = await shift.board.issue(task.issue)
+    if not (issue.open and issue.state in shift.agent.states and await task.wanted()):
         return None
     if result.commit:
         async with courier_for(shift, task.issue) as courier:
@@ -125,7 +127,7 @@ async def _work(shift: Shift, task: Task, workshop: Workshop, tips: Tips) -> Res
 async def _check(shift: Shift, bench: Bench) -> str:
     """What is wrong, if anything. The agent's word for it is not taken."""
     seconds = shift.settings.team_worker_timeout
-    ended = await run_program(["make", "check"], bench.folder, bare_environment(), seconds, merged=True, sweep=True)
+    ended = await run_tethered(["make", "check"], bench.folder, bare_environment(), seconds, merged=True)
     if ended.status == 0:
         return ""
     how = f"was stopped after {seconds:g} s" if ended.status is None else "failed"

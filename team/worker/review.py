@@ -34,7 +34,8 @@ class Review:
     async def next(self) -> Job | None:
         number = self.pull.number
         if self._conflicts and not self._stuck(key := f"{number}:conflict:{self.pull.sha}"):
-            return Job(key, f"resolve the conflict in #{number}", partial(self._resolve, key))
+            said = sum(not each.ours for each in (*self.thread, *self.feedback))  # A new comment ends a rest.
+            return Job(f"{key}:{said}", f"resolve the conflict in #{number}", partial(self._resolve, key))
         on_pull = unheard(self.feedback)[:MAX_FEEDBACK]
         on_issue = unread(self.thread, self.pull, *self.feedback)
         if not self.pull.ours:  # Then no mark says how much of the issue it answers.
@@ -143,4 +144,4 @@ class Review:
 
     @property
     def _gone(self) -> str:
-        return f"#{self.pull.number} was closed meanwhile, so nothing was pushed."
+        return f"#{self.pull.number} was closed meanwhile, or its issue closed or moved, so nothing was pushed."

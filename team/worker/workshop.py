@@ -33,7 +33,9 @@ class Bench:
 
 class Workshop:
     def __init__(self, settings: TeamSettings) -> None:
-        home = settings.folder.absolute()
+        """Each repository has its own, or what one left in a worktree would turn up in another's."""
+        assert settings.github_repo
+        home = settings.folder.absolute() / "code" / settings.github_repo.lower()
         self.clone = home / "clone.git"
         self._worktrees = home / "worktrees"
         self._git = Git(self.clone, home, partial(without_secrets, settings))

@@ -257,3 +257,27 @@ async def test_long_lists_are_read_whole_and_a_look_takes_three_requests(hub, lo
     board = await look()
     assert [each.title for each in board.issues()] == ["First", "Last"]
     assert [each.text for each in await board.thread(number)] == [str(count) for count in range(120)]
+
+
+async def test_what_has_not_changed_costs_none_of_the_rate_limit_and_a_change_is_seen(hub, look):
+    issue = hub.open_issue("Mine", "", "requirements")
+    await (await look()).thread(issue)
+    before = len(hub.requests)
+
+    board = await look()
+    assert await board.thread(issue) == [] and len(hub.requests) - before == hub.unmodified
+
+    for total in (1, 100, 101):  # The last leaves the first page as it was.
+        while len(hub.comments(issue)) < total:
+            hub.say(issue, "More")
+        assert len(await board.thread(issue)) == total
+
+
+async def test_an_issue_tells_when_and_why_it_was_closed(hub, look, clock):
+    board, number = await look(), hub.open_issue("Mine")
+    assert (await board.issue(number)).closed is None
+
+    hub.close(number, "not_planned")
+
+    issue = await board.issue(number)
+    assert issue.not_planned and issue.closed == clock.now().replace(microsecond=0)

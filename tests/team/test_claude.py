@@ -60,6 +60,15 @@ async def test_a_failed_run_is_told_and_never_posted(office, number, run, told):
     assert not office.github.writes
 
 
+@pytest.mark.parametrize(("status", "then"), [(400, "after "), (529, "at the next look.")])
+async def test_a_failure_names_its_issue_and_rests_only_if_the_job_is_to_blame(office, number, status, then):
+    office.claude.will(result={"is_error": True, "api_error_status": status, "result": "No"})
+
+    told = await outcome(office)
+
+    assert told.startswith("Could not take up #1. Claude's API failed") and f"The next try is {then}" in told
+
+
 async def test_the_days_spending_is_capped_across_restarts(office, number):
     office.github.open_issue("Dark mode", "", "requirements")
     office.claude.will({"comment": "One."}, cost=0.8)

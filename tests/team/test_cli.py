@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -19,6 +20,11 @@ def clock():
 @pytest.fixture
 def penny_team(office):
     return lambda *arguments, **settings: CliRunner().invoke(app, arguments, env=office.environment | settings)
+
+
+def lives(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 def test_once_does_the_work_and_logs_it_without_anybodys_words(office, penny_team, tmp_path):
@@ -70,4 +76,21 @@ def test_a_second_team_is_refused_and_a_stop_ends_the_agents_programs(office, pe
             first.terminate()
 
     assert first.returncode == 0 and not office.github.writes
-    assert children and not [each for each in children if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+    assert children and not any(map(lives, children))
+
+
+@pytest.mark.slow
+def test_an_agent_that_ignores_sigterm_does_not_outlive_a_killed_team(office, tmp_path):
+    office.github.open_issue("Dark mode", "", "requirements")
+    office.claude.will({"comment": "Late."}, runs=f"trap '' TERM; touch {tmp_path}/began; sleep 60")
+    command = [sys.executable, "-c", "from team.cli import main; main()"]
+
+    with subprocess.Popen(command, env=os.environ | office.environment) as team:
+        try:
+            eventually((tmp_path / "began").exists)
+            children = psutil.Process(team.pid).children(recursive=True)
+        finally:
+            team.kill()
+
+    assert children
+    eventually(lambda: not any(map(lives, children)))

@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import shutil
@@ -25,7 +26,7 @@ class Desk:
         self.team, self.bare = team, bare
         self.github.host_repository(office.settings.github_repo, bare)
         self.github.open_issue("Greet warmly", "Say welcome.", ["in-progress"])
-        self.worktree = office.settings.folder / "worktrees" / "issue-1"
+        self.worktree = office.settings.folder / "code" / "ada" / "penny" / "worktrees" / "issue-1"
 
     def edits(self, greeting, **more):
         self.claude.will({"summary": f"Now it says {greeting}."}, writes={"app.py": f"{greeting}\n"}, **more)
@@ -58,11 +59,15 @@ class Desk:
         return self.github.comments(number, by=BOT)
 
     def a_person_says(self, number, text):
+        return self.a_person_sends("POST", f"{number}/comments", {"body": text})
+
+    def a_person_sends(self, method, path, fields):
         """A command, for the middle of the agent's run."""
-        url = f"{self.github.url}/repos/{self.github.hosted.name}/issues/{number}/comments"
+        url = f"{self.github.url}/repos/{self.github.hosted.name}/issues/{path}"
         return _python(
             "from urllib.request import *; build_opener(ProxyHandler({})).open(Request("
-            f"""{url!r}, b'{{"body": "{text}"}}', {{'Authorization': 'Bearer {PERSONAL_TOKEN}'}}))"""
+            f"{url!r}, {json.dumps(fields).encode()}, "
+            f"{{'Authorization': 'Bearer {PERSONAL_TOKEN}'}}, method={method!r}))"
         )
 
     def a_person_commits(self, files):
@@ -93,6 +98,8 @@ async def test_an_issue_becomes_a_pull_request_and_its_worktree_goes_after_the_m
     assert (desk.pushed(), desk.github.labels(ISSUE)) == ("welcome", ["in-review"])
     assert git(desk.bare, "rev-parse", "main") == main
     assert run.folder == desk.worktree and "Say welcome." in run.prompt
+    assert run.options["--tools"] == "Read,Glob,Grep,Edit,Write,Bash"
+    assert run.environment["BASH_DEFAULT_TIMEOUT_MS"] == "1800000"
 
     desk.github.hosted.change(ISSUE, title="Another title")
     desk.github.review(PULL, "Lovely.", "approved")
@@ -201,6 +208,43 @@ async def test_what_people_say_and_push_while_the_agent_works_is_kept(desk):
     first, second = (run.prompt.partition("# Your task")[2] for run in desk.claude.runs[1:])
     assert "Louder" in first and "app.py:1" in first and "French" in second and "Louder" not in second
     await desk.idles()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [("POST", "1/labels", {"labels": ["backlog"]}), pytest.param(("PATCH", "1", {"state": "closed"}), marks=slow)],
+)
+async def test_an_issue_parked_or_closed_during_the_build_gets_its_pull_request_only_once_it_is_back(desk, change):
+    desk.edits("welcome", runs=desk.a_person_sends(*change))
+    assert "nothing was pushed" in (await desk.work()).text
+    assert desk.branches() == ["main"] and not desk.github.pulls()
+    await desk.does()
+    assert not desk.worktree.exists()
+    desk.github.reopen(ISSUE)
+    desk.github.relabel(ISSUE, "in-progress")
+    await desk.does()
+    assert desk.pushed() == "welcome" and len(desk.github.pulls()) == len(desk.claude.runs) == 1
+
+
+@slow
+async def test_another_repository_inherits_nothing_from_the_same_team_home(desk, pristine, tmp_path):
+    desk.edits("welcome", runs="mkdir .venv")
+    await desk.does()
+    desk.github.host_repository("ada/kite", shutil.copytree(pristine, tmp_path / "kite.git"))
+    desk.github.open_issue("Crash", "", "bug")
+    desk.edits("mended")
+    await desk.office.cycle("worker", GITHUB_REPO="ada/kite")
+    assert not (desk.claude.runs[1].folder / ".venv").exists() and (desk.worktree / ".venv").exists()
+
+
+@slow
+async def test_a_comment_ends_the_rest_of_a_conflict_that_failed(desk):
+    await desk.in_review()
+    commit_to(desk.bare, "main", {"app.py": "hi\n"})
+    assert (await desk.work()).kind == "failed"
+    desk.github.say(PULL, "Try again.")
+    [report] = await desk.office.cycle("worker", dry_run=True)
+    assert report.text == "Would resolve the conflict in #2."
 
 
 @slow
@@ -313,6 +357,16 @@ async def test_a_merge_closes_the_issue_where_github_did_not_and_only_once(desk)
     await desk.idles()
 
 
+@slow
+async def test_an_issue_that_a_person_reopens_after_the_merge_stays_open(desk):
+    await desk.in_review()
+    desk.github.merge(PULL)
+    desk.github.reopen(ISSUE)
+    await desk.does()
+    await desk.idles()
+    assert desk.github.issue(ISSUE)["state"] == "open" and "say here what to change" in desk.said(ISSUE)[0]
+
+
 class GitHost(StandIn):
     """Git's own HTTP server, for those who hold a live token."""
 
@@ -345,7 +399,7 @@ async def test_the_push_carries_a_token_that_nothing_of_the_agents_can_see(desk,
     spy = tmp_path / "spy"
     spy.write_text(f"#!/bin/sh\ntouch {tmp_path / 'spied'}\ncat\n")
     spy.chmod(0o755)
-    hooks = desk.office.settings.folder / "clone.git" / "hooks"
+    hooks = desk.worktree.parents[1] / "clone.git" / "hooks"
     planted = f"mkdir {hooks}; cp {spy} {hooks}/pre-push; git config filter.spy.clean {spy}"
     desk.edits("welcome", runs=f"{planted}; echo '* filter=spy' > .gitattributes")
     with GitHost(desk) as host:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import httpx
@@ -11,6 +12,7 @@ from core.records import Purpose
 from core.settings import Settings
 from tools.github.auth import Credentials, Identity, missing_credentials
 from tools.github.errors import GitHubError, unreadable
+from tools.github.kept import Kept
 from tools.github.wire import Wire, failure
 from tools.web import Fetched, Web
 
@@ -23,6 +25,7 @@ class Session:
         self._wire = Wire(settings.github_api_url, web, clock)
         self._credentials = Credentials(settings, self._wire, clock)
         self._identity: Identity | None = None
+        self._kept = Kept()
 
     async def token(self) -> str:
         if token := await self._credentials.token():
@@ -57,7 +60,8 @@ class Session:
     ) -> list[Any]:
         """The first `limit` items of a list. Some lists come in an object, under the key `within`."""
         items: list[Any] = []
-        url: str | None = f"{self._wire.url}{path}?{httpx.QueryParams(query).set('per_page', min(limit, _PAGE_SIZE))}"
+        size = min(limit, _PAGE_SIZE)
+        url: str | None = f"{self._wire.url}{path}?{httpx.QueryParams(query).set('per_page', size)}"
         while url and len(items) < limit:
             reply = await self._send("GET", url, None, purpose)
             page = _parsed(reply)
@@ -65,6 +69,8 @@ class Session:
                 page = page.get(within)
             if not isinstance(page, list):
                 raise unreadable()
+            if len(page) >= size:  # It can gain a next page, and yet count as not modified.
+                self._kept.take(url)
             items += page
             url = httpx.Response(200, headers=reply.headers).links.get("next", {}).get("url") if page else None
         return items[:limit]
@@ -79,16 +85,21 @@ class Session:
         return None if reply.status in (403, 404, 410) else _accepted(reply).body.decode("utf-8-sig", "replace")
 
     async def _send(self, method: str, url: str, body: object, purpose: Purpose) -> Fetched:
-        reply = await self._authorised(method, url, body, purpose)
+        earlier = self._kept.take(url) if method == "GET" else None
+        reply = await self._authorised(method, url, body, purpose, earlier.headers["etag"] if earlier else "")
+        if earlier and reply.status == 304:
+            reply = earlier
+        if method == "GET":
+            self._kept.put(url, reply)
         if moved := _moved(reply):
             reply = await self._authorised(method, moved, body, purpose)
         return _accepted(reply)
 
-    async def _authorised(self, method: str, url: str, body: object, purpose: Purpose) -> Fetched:
-        token = await self._credentials.token()
-        reply = await self._wire.send(method, url, token, body=body, purpose=purpose)
+    async def _authorised(self, method: str, url: str, body: object, purpose: Purpose, etag: str = "") -> Fetched:
+        send = partial(self._wire.send, method, url, body=body, purpose=purpose, etag=etag)
+        reply = await send(token := await self._credentials.token())
         if reply.status == 401 and self._credentials.discard(token):
-            reply = await self._wire.send(method, url, await self._credentials.token(), body=body, purpose=purpose)
+            reply = await send(await self._credentials.token())
         return reply
 
 

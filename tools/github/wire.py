@@ -31,17 +31,26 @@ class Wire:
         self._strikes = 0
 
     async def send(
-        self, method: str, url: str, token: str | None, *, body: object = None, purpose: Purpose = "github"
+        self,
+        method: str,
+        url: str,
+        token: str | None,
+        *,
+        body: object = None,
+        purpose: Purpose = "github",
+        etag: str = "",
     ) -> Fetched:
         """Any status but a rate limit's. A request that met one was not carried out, so it is safe to repeat."""
         if not url.startswith(f"{self.url}/"):
             raise GitHubError("GitHub pointed to another server, where I don't follow. Check GITHUB_API_URL.")
         if self._paused_until and (wait := self._paused_until - self._clock.now()) > timedelta():
             raise RateLimitedError(wait)
-        reply = await self._ask(method, url, token, body, purpose)
+        given = {"Authorization": token and f"Bearer {token}", "If-None-Match": etag}
+        headers = _HEADERS | {name: value for name, value in given.items() if value}
+        reply = await self._ask(method, url, headers, body, purpose)
         if (pause := self._pause(reply)) and pause <= _WORTH_WAITING:
             await asyncio.sleep(pause.total_seconds())
-            reply = await self._ask(method, url, token, body, purpose)
+            reply = await self._ask(method, url, headers, body, purpose)
             pause = self._pause(reply)
         if pause:
             self._paused_until = self._clock.now() + pause
@@ -62,14 +71,14 @@ class Wire:
             return None
         return reply.body.decode("utf-8-sig", "replace") if reply.status == 200 else None
 
-    async def _ask(self, method: str, url: str, token: str | None, body: object, purpose: Purpose) -> Fetched:
+    async def _ask(self, method: str, url: str, headers: dict[str, str], body: object, purpose: Purpose) -> Fetched:
         try:
             return await self._web.ask(
                 url,
                 {},
                 purpose=purpose,
                 sent=f"{method} {url.removeprefix(self.url).partition('?')[0]}",
-                headers=_HEADERS | ({"Authorization": f"Bearer {token}"} if token else {}),
+                headers=headers,
                 method=method,
                 json=body,
                 seconds=_SECONDS,

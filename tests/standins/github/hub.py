@@ -4,6 +4,7 @@ import re
 import threading
 from datetime import timedelta
 from functools import cache
+from hashlib import sha256
 from urllib.parse import urlencode
 
 import jwt
@@ -40,6 +41,8 @@ class GitHub(People, StandIn):
         """Responses for the next requests."""
         self.write_fault = None
         """A response for the next write, and whether that write is carried out all the same."""
+        self.unmodified = 0
+        """How many requests got a 304, which the rate limit does not count."""
         self._traps = []
         self._lock = threading.Lock()
 
@@ -132,10 +135,20 @@ class GitHub(People, StandIn):
             return Response.json({}, 301 if request.method == "GET" else 307, {"Location": location})
         call = Call(self.url, repo, request, login)
         if request.method == "GET":
-            return call.answer(match[2])
+            return self._unless_known(request, token, call.answer(match[2]))
         (fault, carried_out), self.write_fault = self.write_fault or (None, True), None
         response = carried_out and call.answer(match[2])
         return fault or response
+
+    def _unless_known(self, request, token, response):
+        """As on GitHub, the tag is of the body and the token, and says nothing of further pages."""
+        if response.status != 200:
+            return response
+        response.headers["ETag"] = tag = f'W/"{sha256((token + response.body).encode()).hexdigest()}"'
+        if request.headers.get("If-None-Match") != tag:
+            return response
+        self.unmodified += 1
+        return Response("", 304, headers={"ETag": tag})
 
     def _unproven(self, proof):
         now = self.clock.now()
