@@ -95,8 +95,9 @@ async def test_a_storm_is_filed_three_an_hour_and_six_a_day(office, fails):
     for kind in KINDS:
         fails(kind)
         office.claude.will(REPORT)
-    for cycles, filed, hours in ((4, 3, 1), (3, 6, 1), (1, 6, 24), (1, 7, 0)):
-        for _ in range(cycles):
-            await office.cycle("monitor")
-        assert len(office.github.issues()) == len(office.claude.runs) == filed
-        office.clock.advance(hours=hours)
+    async with office.team("monitor") as team:
+        for cycles, filed, hours in ((4, 3, 1), (3, 6, 1), (1, 6, 24), (1, 7, 0)):
+            for _ in range(cycles):
+                await team.cycle()
+            assert len(office.github.issues()) == len(office.claude.runs) == filed
+            office.clock.advance(hours=hours)

@@ -1,7 +1,7 @@
 import json
 import logging
 import sqlite3
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 
 import pytest
 
@@ -25,6 +25,7 @@ class Desk:
         self.office, self.model, self.database = office, model, database
         self.github, self.clock = office.github, office.clock
         self.verdicts, self.example = {}, EXAMPLE
+        self.running, self._teams = AsyncExitStack(), {}
         model.script = self._script
 
     def _script(self, body):
@@ -43,9 +44,15 @@ class Desk:
         if verdict:
             self.verdicts[reply] = verdict
 
-    async def cycle(self, **settings):
+    async def cycle(self, *, restart=False, **settings):
+        """A team is kept for as long as the settings stay, since to start one is much of a cycle's cost."""
         own = {"OLLAMA_API_URL": self.model.url, "OLLAMA_BACKGROUND_MODEL": "qwen3:8b"}
-        return (await self.office.cycle("quality", **own | settings))[-1]
+        if (key := str(settings)) not in self._teams or restart:
+            await self.running.aclose()
+            self._teams = {key: await self.running.enter_async_context(self.office.team("quality", **own | settings))}
+        report = (await self._teams[key].cycle())[-1]
+        assert "broke on my side" not in report.text
+        return report
 
     def judged(self):
         tasks = map(task_of, self.model.chats)
@@ -69,7 +76,9 @@ async def desk(office, home, empty_database):
     home.mkdir(exist_ok=True)
     (home / "penny.db").write_bytes(empty_database)
     with ModelServer("ollama", models=["qwen3:8b", "big:cloud"]) as model:
-        yield Desk(office, model, database := Database(home / "penny.db"))
+        desk = Desk(office, model, database := Database(home / "penny.db"))
+        async with desk.running:
+            yield desk
     await database.close()
 
 
@@ -151,9 +160,9 @@ async def test_finding_outlasts_an_outage_a_lost_reply_and_a_crash_as_one_bug(de
     assert (await desk.cycle()).kind == "failed"
     before_the_crash = (notes := next(tmp_path.rglob("progress.json"))).read_bytes()
     desk.github.lose_reply()
-    await desk.cycle()
+    await desk.cycle(restart=True)
     notes.write_bytes(before_the_crash)
-    assert (await desk.cycle()).text == "Filed nothing."
+    assert (await desk.cycle(restart=True)).text == "Filed nothing."
     assert desk.titles() == ["A reply is cut off"] and desk.judged() == [CUT_OFF]
 
 
