@@ -16,6 +16,10 @@ from benchmarks.report import Figure
 from core.clock import Clock
 from core.logs import logging_to_file
 from core.text import shorten
+from team.agents import roster
+from team.connection import connected
+from team.running import Team
+from team.steps import Office
 from tests.standins.github import BOT, GitHub
 from tests.team.repository import bare_repository, git
 from tests.team.workplace import Workplace
@@ -109,12 +113,19 @@ async def _idle(office: Workplace) -> list[Figure]:
     runs, requests = len(claude.runs), len(github.requests)
     cycle = await _median(office.cycle)
     requests = (len(github.requests) - requests) // REPEATS
+    async with connected(office.settings, office.clock) as project:
+        for _ in range(2):
+            before = len(github.requests) - github.unmodified
+            agents = [agent for agent in roster(office.settings).values() if not agent.off]
+            await Team(Office(office.settings, office.clock, project, lambda _: None), agents).cycle()
+        counted = len(github.requests) - github.unmodified - before
     command, imports = [
         await _median(_python(office, *arguments)) for arguments in ((_ONCE, "--once"), ("import langgraph.graph",))
     ]
     return [
         Figure(f"seconds an idle cycle, with {OPEN_ISSUES} open issues", cycle, at_most=1),
         Figure("requests in it, signing in included", requests),
+        Figure("requests of the next idle cycle that count against the rate limit", counted),
         Figure("seconds for `penny-team --once`; baseline: importing LangGraph", command, imports),
         Figure("runs of the CLI while idle", len(claude.runs) - runs, at_most=0),
     ]
