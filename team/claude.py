@@ -114,7 +114,7 @@ class Claude:
         if self._settings.team_model:
             options["--model"] = self._settings.team_model
         parts = [part for option in options.items() for part in option]
-        return [str(Path(program).absolute()), "-p", "--strict-mcp-config", "--no-session-persistence", *parts]
+        return [str(Path(program).absolute()), "-p", "--strict-mcp-config", *parts]
 
     def _environment(self, grant: Grant) -> dict[str, str]:
         """One login only: the API key would win over the subscription's token, and be billed."""

@@ -11,7 +11,7 @@ VALUED = (
     "--output-format", "--json-schema", "--append-system-prompt", "--max-budget-usd", "--max-turns", "--model",
     "--tools", "--allowedTools", "--disallowedTools", "--permission-mode", "--setting-sources",
 )  # fmt: skip
-FLAGS = ("-p", "--strict-mcp-config", "--no-session-persistence")
+FLAGS = ("-p", "--strict-mcp-config")
 
 
 class ClaudeCli:
