@@ -27,7 +27,7 @@ TURNS = 20
 
 async def measure(data: Path) -> list[Figure]:
     figures = []
-    for name, write in (("JSON Lines", _write_lines), ("ChatGPT zip", _write_chatgpt)):
+    for name, write in (("JSON Lines", write_lines), ("ChatGPT zip", write_chatgpt)):
         runs = []
         for size in (SMALL, LARGE):
             with TemporaryDirectory() as folder:
@@ -61,14 +61,14 @@ def _messages(size: int) -> Iterator[tuple[str, float, str, str]]:
         yield f"m{number}", 1.7e9 + 30 * number, role, " ".join(chance.choices(words, k=chance.randint(3, longest)))
 
 
-def _write_lines(path: Path, size: int) -> None:
+def write_lines(path: Path, size: int) -> None:
     with path.open("w") as file:
         for name, seconds, role, text in _messages(size):
             when = datetime.fromtimestamp(seconds, UTC).isoformat()
             print(json.dumps({"id": name, "time": when, "role": role, "text": text}), file=file)
 
 
-def _write_chatgpt(path: Path, size: int) -> None:
+def write_chatgpt(path: Path, size: int) -> None:
     """One array on one line, which is the form that tempts a reader to load it whole."""
     messages = _messages(size)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("conversations.json", "w") as file:

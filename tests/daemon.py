@@ -28,10 +28,10 @@ def eventually(probe, seconds=90):
 
 
 @contextmanager
-def serving(home: Path, environment=None):
+def serving(home: Path, environment=None, command=COMMAND):
     """Gives the process and a client for its API, and kills the process afterwards."""
     (home / "address").unlink(missing_ok=True)
-    with subprocess.Popen([*COMMAND, "serve"], env=environment, cwd=home.parent, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([*command, "serve"], env=environment, cwd=home.parent, stderr=subprocess.PIPE) as process:
         try:
             eventually(lambda: (home / "address").exists() or process.poll() is not None)
             assert process.poll() is None, process.stderr.read().decode()

@@ -4,6 +4,36 @@ import io
 import sqlite3
 
 import docx
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+
+def _named(**entries):
+    return DictionaryObject(
+        {
+            NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value
+            for key, value in entries.items()
+        }
+    )
+
+
+def pdf(*pages, password=None, padding=0):
+    writer = PdfWriter()
+    for lines in pages:
+        page = writer.add_blank_page(600, 800)
+        page[NameObject("/Resources")] = _named(
+            Font=_named(F=_named(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica"))
+        )
+        stream = DecodedStreamObject()
+        stream.set_data(
+            f"BT /F 10 Tf 12 TL 50 700 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET{' ' * padding}".encode()
+        )
+        page.replace_contents(stream.flate_encode())
+    writer.add_metadata({"/Title": "Harbour rules", "/CreationDate": "D:20260304120000Z"})
+    if password is not None:
+        writer.encrypt(password, "owner")
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
 
 
 def word(*blocks):

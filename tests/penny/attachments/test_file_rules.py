@@ -2,7 +2,8 @@ import pytest
 
 from core.errors import InputError
 from nodes.planning.documents import goes_on_about, wants_gist
-from tests.tools.reading.test_reader import PNG, pdf
+from tests.standins.documents import pdf
+from tests.tools.reading.test_reader import PNG
 from tools.reading.files import as_jpeg, text_of
 
 LETTER = "Sehr geehrte Frau Müller, die Gebühr für die Prüfung beträgt 40 €."

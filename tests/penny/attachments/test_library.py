@@ -17,8 +17,7 @@ from tests.conftest import missing
 from tests.household import is_plan, plan, task_of
 from tests.penny.attachments.test_voice import HERE, whisper  # noqa: F401
 from tests.standins.chat import File
-from tests.standins.documents import open_places, word
-from tests.tools.reading.test_reader import pdf
+from tests.standins.documents import open_places, pdf, word
 from tools.verbs import Caller
 
 NOTICE = "The notice period is two months."

@@ -1,12 +1,10 @@
 import asyncio
-import io
 from datetime import date
 
 import pytest
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from core.errors import FetchError
+from tests.standins.documents import pdf
 from tests.standins.server import Response
 from tools.reading import Reader
 
@@ -16,34 +14,6 @@ PNG = b"\x89PNG\r\n\x1a\n" + bytes(40)
 @pytest.fixture
 def read(web, site):
     return lambda body, mime, path="/": Reader(web).read(site.add(path, Response(body, content_type=mime)))
-
-
-def named(**entries):
-    return DictionaryObject(
-        {
-            NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value
-            for key, value in entries.items()
-        }
-    )
-
-
-def pdf(*pages, password=None, padding=0):
-    writer = PdfWriter()
-    for lines in pages:
-        page = writer.add_blank_page(600, 800)
-        page[NameObject("/Resources")] = named(
-            Font=named(F=named(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica"))
-        )
-        stream = DecodedStreamObject()
-        stream.set_data(
-            f"BT /F 10 Tf 12 TL 50 700 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET{' ' * padding}".encode()
-        )
-        page.replace_contents(stream.flate_encode())
-    writer.add_metadata({"/Title": "Harbour rules", "/CreationDate": "D:20260304120000Z"})
-    if password is not None:
-        writer.encrypt(password, "owner")
-    writer.write(file := io.BytesIO())
-    return file.getvalue()
 
 
 async def test_an_article_is_read_at_its_final_address(web, site):
