@@ -11,10 +11,10 @@ from core.models import Prompt, Turn, count_tokens
 from core.text import shorten
 from memory.messages import Exchange
 from memory.recall import Recalled
-from nodes.notes import notes_on
 from nodes.personas import Personas
 from nodes.planning.intent import Intent, intent_of
 from nodes.prompts import fill
+from nodes.recalled import notes_on
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Situation, Trace
 from tools.web import urls_in

@@ -15,9 +15,9 @@ from nodes.council.floor import PASS, put_to, task_of
 from nodes.council.members import RESEARCHER, Member
 from nodes.council.opinions import sparing_opinions
 from nodes.council.state import CHAIR, CouncilState, Speech, Vote, speakers
+from nodes.drafts import tidied
 from nodes.progress import announce
 from nodes.prompts import fill
-from nodes.research.writing import tidied
 from nodes.services import Services
 from nodes.verify import DraftState, verify_draft
 from tools.web import urls_in

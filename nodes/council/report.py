@@ -6,9 +6,9 @@ from core.evidence import Page
 from core.markup import aside, escape
 from core.messages import Answer
 from core.text import shorten, terms
+from nodes.bibliography import Bibliography
 from nodes.council.state import CHAIR, Absence, CouncilState, Dissent, Remark, Verdict, speakers
 from nodes.research.allotting import why_nothing
-from nodes.research.report import Bibliography
 from nodes.selection.packing import in_reading_order
 from nodes.services import Services
 from nodes.state import Trace
@@ -29,11 +29,10 @@ async def report(services: Services, state: CouncilState) -> CouncilState:
         blocks += ["### The debate", *(f"**{_speaker(each, verdict)}:** {each.text}" for each in verdict.transcript)]
     if pages and not cited.sources:
         blocks += ["### What the sources say", *_quotes(state, pages, cited)]
-    sources = list(cited.sources.values())
-    remarks = [*_absences(state), *_silences(state), *_gaps(state), *state["remarks"]]
-    if snippets := [str(source.n) for source in sources if source.kind == "snippet"]:
-        remarks.append(f"I saw only the search snippet of source {' and '.join(snippets)}.")
-    reply = Answer(text="\n\n".join([*blocks, *map(aside, dict.fromkeys(remarks))]), sources=sources)
+    remarks = [*_absences(state), *_silences(state), *_gaps(state), *state["remarks"], *cited.remarks()]
+    reply = Answer(
+        text="\n\n".join([*blocks, *map(aside, dict.fromkeys(remarks))]), sources=list(cited.sources.values())
+    )
 
     trace = Trace(
         route="search" if state["lookups"] else "personal",

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from core.hours import DAY, hours_of
 from core.parameters import Parameters
 from memory.notices import Standing
+from nodes.timing.wording import short_time
 
 _USUAL_MINIMUM = Parameters().notify_cooldown_min
 _MOST_DOUBLINGS = 40
@@ -25,7 +26,7 @@ def gap(parameters: Parameters, unanswered: int) -> timedelta:
 def hold(standing: Standing, parameters: Parameters, now: datetime) -> str | None:
     """Why she must not speak now, which is in the owner's zone."""
     if mute := standing.mute:
-        return f"I am muted until {moment(mute.until, now) if mute.until else 'you send /unmute'}"
+        return f"I am muted until {short_time(mute.until, now) if mute.until else 'you send /unmute'}"
     if not parameters.notify_daily_cap:
         return "NOTIFY_DAILY_CAP is 0"
     if (quiet := hours_of(parameters.quiet_hours)) and now.time() in quiet:
@@ -38,7 +39,7 @@ def hold(standing: Standing, parameters: Parameters, now: datetime) -> str | Non
         ignored = (
             f"my last {standing.unanswered} went unanswered" if standing.unanswered > 1 else "I wrote not long ago"
         )
-        return f"{ignored}, so the next waits until {moment(free, now)}"
+        return f"{ignored}, so the next waits until {short_time(free, now)}"
     return None
 
 
@@ -49,12 +50,3 @@ def check_in_is_due(standing: Standing, parameters: Parameters, now: datetime) -
     interval, last = parameters.check_in_days * DAY, standing.last_check_in or standing.first_heard
     quiet = now - standing.last_heard >= min(interval, _QUIET_BEFORE_A_CHECK_IN)
     return quiet and standing.last_heard >= last and now - last >= interval
-
-
-def moment(time: datetime, now: datetime) -> str:
-    """In the zone of `now`, with as much of the date as is needed."""
-    local = time.astimezone(now.tzinfo)
-    if local.date() == now.date():
-        return f"{local:%H:%M}"
-    year = "" if local.year == now.year else f" {local.year}"
-    return f"{local:%A} {local.day} {local:%B}{year}, {local:%H:%M}"

@@ -1,13 +1,13 @@
 """Puts the report together, with one numbering of its sources, and leaves the trace that `/why` and follow-ups need."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from core.errors import SearchError
 from core.evidence import Page
 from core.markup import aside, escape
-from core.messages import Answer, Source
+from core.messages import Answer
 from core.text import shorten
+from nodes.bibliography import Bibliography
 from nodes.research.allotting import is_cut_off
 from nodes.research.state import ReportState, Section
 from nodes.selection.packing import in_reading_order
@@ -15,25 +15,7 @@ from nodes.services import Services
 from nodes.state import Lookup, Trace
 from nodes.verify import as_source
 
-_CODE_OR_CITATION = re.compile(r"(`+).+?\1|(?<!\\)\[(\d{1,2})\]", re.DOTALL)
 _TITLE_CHARS = 120
-
-
-class Bibliography:
-    """Numbers pages in the order in which the report first cites them."""
-
-    def __init__(self) -> None:
-        self.sources: dict[str, Source] = {}
-
-    def cite(self, source: Source) -> int:
-        known = self.sources.get(source.url) or source.model_copy(update={"n": len(self.sources) + 1})
-        quotes = list(dict.fromkeys(known.quotes + source.quotes))
-        self.sources[source.url] = known.model_copy(update={"quotes": quotes})
-        return known.n
-
-    def renumbered(self, answer: Answer) -> str:
-        numbers = {str(source.n): f"[{self.cite(source)}]" for source in answer.sources}
-        return _CODE_OR_CITATION.sub(lambda found: numbers.get(found[2], found[0]), answer.text)
 
 
 async def report(services: Services, state: ReportState) -> ReportState:
@@ -76,9 +58,8 @@ def _composed(state: ReportState, sections: Sequence[Section], pages: Mapping[in
             blocks.append(aside(section.gap))
         else:
             blocks += _quotes(section, pages, cited, quoted)
-    sources = list(cited.sources.values())
-    blocks += map(aside, _remarks(sections, sources, state["model_problem"]))
-    return Answer(text="\n\n".join(blocks), sources=sources)
+    blocks += map(aside, [*_remarks(sections, state["model_problem"]), *cited.remarks()])
+    return Answer(text="\n\n".join(blocks), sources=list(cited.sources.values()))
 
 
 def _quotes(
@@ -96,10 +77,8 @@ def _quotes(
     return blocks
 
 
-def _remarks(sections: Sequence[Section], sources: Sequence[Source], model_problem: str | None) -> Iterator[str]:
+def _remarks(sections: Sequence[Section], model_problem: str | None) -> Iterator[str]:
     if model_problem and any(section.evidence and not section.checked for section in sections):
         yield f"The quotes stand in for answers that no model could write. {model_problem}"
     if any(section.checked and section.checked.translated for section in sections):
         yield "Where a source is in another language, only figures and names were checked."
-    if snippets := [str(source.n) for source in sources if source.kind == "snippet"]:
-        yield f"I saw only the search snippet of source {' and '.join(snippets)}."

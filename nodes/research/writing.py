@@ -2,9 +2,9 @@
 
 from core.errors import ModelError
 from core.models import Prompt
-from core.models.door import Written
-from core.text import sentences, shorten
+from core.text import shorten
 from nodes.answer import repair_request, tagged_sources
+from nodes.drafts import tidied
 from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
@@ -47,14 +47,6 @@ async def write(services: Services, state: ReportState) -> ReportState:
     except ModelError as error:
         return {"draft": None, "model_problem": str(error)}
     return {"draft": tidied(written)}
-
-
-def tidied(written: Written) -> str:
-    """A small model goes round in circles until it is cut off in the middle of a sentence."""
-    text = written.text
-    if written.cut_off and len(said := sentences(text)) > 1:
-        text = text.rstrip().removesuffix(said[-1])
-    return "\n\n".join(dict.fromkeys(filter(None, map(str.strip, text.split("\n\n")))))
 
 
 async def verify(services: Services, state: ReportState) -> ReportState:

@@ -16,6 +16,15 @@ def local(moment: datetime, now: datetime) -> str:
     return f"{near}{there:%A} {there.day} {there:%B %Y} at {there:%H:%M}{seconds}"
 
 
+def short_time(moment: datetime, now: datetime) -> str:
+    """In the zone of `now`, with as much of the date as is needed."""
+    there = moment.astimezone(now.tzinfo)
+    if there.date() == now.date():
+        return f"{there:%H:%M}"
+    year = "" if there.year == now.year else f" {there.year}"
+    return f"{there:%A} {there.day} {there:%B}{year}, {there:%H:%M}"
+
+
 def described(rule: str) -> str:
     """In words where it has a plain form, and else as cron."""
     if elapsed := ELAPSED.fullmatch(rule):

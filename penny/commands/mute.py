@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from core.errors import InputError
 from core.hours import DAY, time_of_day
-from nodes.notify.pacing import moment
+from nodes.timing.wording import short_time
 from penny.commands.call import Call, Command
 
 LONGEST = timedelta(days=366)
@@ -85,7 +85,7 @@ async def _mute(call: Call) -> str:
     now = await call.services.now()
     until = end_of(call.text, now) if call.text.lower() not in _FOR_GOOD else None
     await memory.notices.mute(until)
-    return f"I'll keep my thoughts to myself until {moment(until, now) if until else 'you send /unmute'}. {_STILL}"
+    return f"I'll keep my thoughts to myself until {short_time(until, now) if until else 'you send /unmute'}. {_STILL}"
 
 
 async def _unmute(call: Call) -> str:

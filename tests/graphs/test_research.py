@@ -8,8 +8,8 @@ import pytest
 
 from core.messages import Answer, Source
 from core.models.door import Written
-from nodes.research.report import Bibliography
-from nodes.research.writing import tidied
+from nodes.bibliography import Bibliography
+from nodes.drafts import tidied
 from nodes.verbs.research import ResearchArguments
 from nodes.verbs.research.speech import asked_for
 from tests.household import is_plan, task_of

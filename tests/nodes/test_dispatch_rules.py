@@ -8,7 +8,7 @@ from nodes.planning.intent import without_preamble
 from nodes.verbs.dispatch import DISPATCH
 from nodes.verbs.dispatch.arguments import DispatchArguments
 from nodes.verbs.dispatch.catalogue import named_commands
-from nodes.verbs.dispatch.hearing import heard
+from nodes.verbs.dispatch.speech import heard
 from nodes.verbs.signatures import signatures
 from tools.git import host_of
 from tools.redaction import without_secrets

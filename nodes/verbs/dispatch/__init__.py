@@ -6,8 +6,8 @@ from nodes.verbs.dispatch.arguments import DispatchArguments, Kind, Params
 from nodes.verbs.dispatch.command import command
 from nodes.verbs.dispatch.git import commit, push
 from nodes.verbs.dispatch.github import issue, pull_request
-from nodes.verbs.dispatch.hearing import heard
 from nodes.verbs.dispatch.mail import mail_draft
+from nodes.verbs.dispatch.speech import heard
 from nodes.verbs.verb import Request, Verb
 from tools.verbs import Action
 

@@ -8,7 +8,7 @@ from core.messages import Answer, Source
 from core.text import counted, shorten
 from memory.schema.watches import WatchRow
 from memory.watches import Watch
-from nodes.notify.pacing import moment
+from nodes.timing.wording import short_time
 from tools.watching.sighting import Item, Sighting
 from tools.watching.wanted import wanted_in
 from tools.web import is_web_url
@@ -80,7 +80,7 @@ def _entry(row: WatchRow, usual: timedelta, now: datetime) -> str:
     scope = shorten(row.scope, 200)
     what = scope if row.target not in ("page", "feeds") or not row.title else f"{name_of(row)} ({scope})"
     pace = every(timedelta(seconds=row.seconds) if row.seconds else usual)
-    standing = f"Last seen {moment(row.checked, now)}: {row.summary}" if row.checked else "Not seen yet."
+    standing = f"Last seen {short_time(row.checked, now)}: {row.summary}" if row.checked else "Not seen yet."
     if row.failures:
         times = "The last check" if row.failures == 1 else f"The last {row.failures} checks"
         standing = f"{times} failed: {row.error} {standing}"

@@ -13,8 +13,8 @@ from core.messages import Answer
 from core.records import current_run
 from memory.outbox import CONFIRMED_BY_HISTORY
 from memory.schema.digest import Awaited, DigestRow, Severity
-from nodes.notify.pacing import moment
 from nodes.services import Services
+from nodes.timing.wording import short_time
 from nodes.verbs.notify.digest import channels_of, destination, mute_of, next_digest, quiet_until
 from nodes.verbs.notify.speech import request_in
 from nodes.verbs.verb import Arguments, Request, Verb, at_most
@@ -77,7 +77,9 @@ async def _send(services: Services, notice: NotifyArguments, channel: str) -> Ou
     await services.memory.digest.send(answer, channel=channel, run_id=current_run.get() or uuid4().hex, hourly=hourly)
     services.memory.outbox.bell.ring()
     services.indexes.nudge()
-    if channel in CONFIRMED_BY_HISTORY:
+    if services.is_trial:
+        status, text = "queued", f"This is a test, so it goes nowhere else.\n\n{answer.text}"
+    elif channel in CONFIRMED_BY_HISTORY:
         status, text = "sent", "Sent. It is in our conversation."
     elif channel == "terminal":
         status, text = "queued", "It is on its way, and shows once the chat in your terminal is open."
@@ -100,7 +102,9 @@ async def _hold(request: Request, notice: NotifyArguments, awaited: Awaited) -> 
     count, now = await services.memory.digest.hold(row), await services.now()
     until = await _expected(services, awaited, now)
     where = "in your digest" if awaited == "digest" else "while I keep quiet,"
-    text = f"Not sent yet: it waits {where} until {moment(until, now) if until else 'you send /unmute'}."
+    text = f"Not sent yet: it waits {where} until {short_time(until, now) if until else 'you send /unmute'}."
+    if services.is_trial:
+        text = "This is a test, so it will never be sent."
     text += f" It has come {count} times." * (count > 1) + " `/digest` shows it now."
     data = {"status": "waiting", "awaits": awaited, "until": until and until.isoformat(), "count": count}
     return Outcome(answer=Answer(text=text), data=data)

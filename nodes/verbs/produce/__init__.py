@@ -8,8 +8,8 @@ from core.markup import aside, escape
 from core.messages import Answer, MadeFile
 from nodes.verbs.produce.arguments import Options, ProduceArguments
 from nodes.verbs.produce.destination import destination, permitted
-from nodes.verbs.produce.hearing import heard
 from nodes.verbs.produce.media import drawing, filming, speaking
+from nodes.verbs.produce.speech import heard
 from nodes.verbs.produce.writing import writing
 from nodes.verbs.verb import Request, Verb
 from tools.making.saving import save
