@@ -19,7 +19,8 @@ import memory
 from core.environment import read_environment
 from core.errors import InputError, PennyError
 from core.settings import Settings
-from memory.database import Database, copy_database, database_path, reading
+from memory.database import Database
+from memory.file import copy_database, database_path, reading
 from memory.indexes import tables
 from memory.schema import Row
 

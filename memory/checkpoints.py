@@ -15,7 +15,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from core.cancelling import unbroken
 from core.errors import StorageError
-from memory.database import storage_error
+from memory.file import storage_error
 
 log = logging.getLogger(__name__)
 

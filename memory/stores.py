@@ -10,13 +10,14 @@ from core.settings import Settings
 from memory.apps import Apps
 from memory.audit import Audit
 from memory.backlog import Backlog
-from memory.database import Database, awaits_migration, database_path
+from memory.database import Database, awaits_migration
 from memory.deliveries import Deliveries
 from memory.devices import Devices
 from memory.digest import Digest
 from memory.documents import Documents
 from memory.domains import Domains
 from memory.facts import Facts
+from memory.file import database_path
 from memory.handles import Handles
 from memory.images import Images
 from memory.inbox import Inbox

@@ -12,7 +12,7 @@ from core.clock import Clock
 from core.errors import InputError, StorageError
 from core.models import Model
 from core.settings import OFF, Settings
-from memory.database import copy_database, database_path, reading
+from memory.file import copy_database, database_path, reading
 from memory.indexes import Progress
 from nodes.services import Services
 from penny.home import SNAPSHOTS

@@ -6,16 +6,15 @@ schema had, so a database that awaits its migration reads as well.
 
 import re
 import sqlite3
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from pydantic import AwareDatetime, BaseModel
 
 from core.errors import StorageError
 from core.settings import Settings
+from memory.file import database_path, reading
 
 _BUSY_SECONDS = 2
 _NEIGHBOURS = 100
@@ -55,7 +54,7 @@ class Pair:
 
 class Conversation:
     def __init__(self, settings: Settings) -> None:
-        self._path = settings.db_path or settings.penny_home / "penny.db"
+        self._path = database_path(settings)
 
     def pairs(self, after: Position, until: datetime, limit: int) -> list[Pair]:
         """Oldest first."""
@@ -86,25 +85,22 @@ class Conversation:
         """Nothing, where she has yet to make her tables."""
         try:
             self._path.stat()
-            # With no log there is no writer, and `immutable` leaves no side files, which a read-only mount refuses.
-            at_rest = not any(Path(f"{self._path.resolve()}{end}").exists() for end in ("-wal", "-journal"))
-            address = f"{self._path.as_uri()}?mode=ro{'&immutable=1' * at_rest}"
-            with closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)) as database:
-                database.text_factory = lambda text: text.decode(errors="replace")  # Or the error would quote it.
-                if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    return []
-                return database.execute(query, values).fetchall()
         except FileNotFoundError:
             return []
         except OSError as error:
             raise StorageError(f"Cannot read {self._path}: {error.strerror}. Check DB_PATH.") from error
-        except sqlite3.Error as error:
-            from memory.database import storage_error
-
-            if error.sqlite_errorname != "SQLITE_ERROR":
-                raise storage_error(self._path, error) from error
-            self.refuse_newer()
-            raise StorageError(f"{self._path} is not Penny's database ({error}). Check DB_PATH.") from error
+        with reading(self._path, at_rest=True) as database:  # A read-only mount would refuse side files.
+            database.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+            database.text_factory = lambda text: text.decode(errors="replace")  # Or the error would quote it.
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                return []
+            try:
+                return database.execute(query, values).fetchall()
+            except sqlite3.Error as error:
+                if error.sqlite_errorname != "SQLITE_ERROR":
+                    raise
+                self.refuse_newer()
+                raise StorageError(f"{self._path} is not Penny's database ({error}). Check DB_PATH.") from error
 
 
 def _stored(time: datetime) -> str:

@@ -7,7 +7,8 @@ import pytest
 
 from core.markup import aside
 from core.messages import Answer
-from memory.database import Database, copy_database
+from memory.database import Database
+from memory.file import copy_database
 from memory.inbox import Inbox, Result
 from memory.profile import Profile, Profiles
 from tests.household import _migrated, task_of

@@ -14,7 +14,8 @@ from core.clock import Clock
 from core.environment import read_file
 from core.errors import InputError, PennyError
 from core.settings import Settings
-from memory.database import NewerError, damage_in, revisions, schema_of
+from memory.database import NewerError, revisions, schema_of
+from memory.file import damage_in
 from memory.indexes import tables
 from memory.schema import MessageRow, Row
 from memory.stores import open_memory

@@ -11,7 +11,7 @@ from pathlib import Path
 from core.environment import read_file
 from core.errors import InputError, RefusedError
 from core.settings import Settings
-from memory.database import database_path
+from memory.file import database_path
 from penny.home import Home
 from penny.operations import env_file
 from penny.operations.backups.archive import DECLARATIONS, FOLDERS, GITHUB_KEY, SETTINGS, TOKEN

@@ -12,7 +12,8 @@ from pathlib import Path
 from core.cancelling import unbroken
 from core.errors import InputError, PennyError, StorageError
 from core.settings import Settings
-from memory.database import copy_database, damage_in, database_path, schema_of
+from memory.database import schema_of
+from memory.file import copy_database, damage_in, database_path
 from penny.operations.backups import encryption
 from penny.operations.backups.archive import DATABASE, Entry, Manifest, pack, unpack
 from penny.operations.backups.contents import gather

@@ -12,7 +12,7 @@ from pathlib import Path
 from core.environment import read_file, text_of
 from core.errors import InputError, StorageError
 from core.settings import Settings
-from memory.database import database_path, reading, storage_error
+from memory.file import database_path, reading, storage_error
 from penny.home import Home
 from penny.operations import env_file
 from penny.operations.backups.archive import DATABASE, GITHUB_KEY, SETTINGS, TOKEN, Entry

@@ -9,7 +9,7 @@ from pathlib import Path
 from core.environment import read_file
 from core.logs import log_path
 from core.settings import OFF, Settings
-from memory.database import database_path
+from memory.file import database_path
 from penny.operations.backups.shelf import backups_in, shelf_of
 from penny.operations.doctor.configuration import env_files
 from penny.operations.doctor.storage import first_use

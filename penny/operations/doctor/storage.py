@@ -15,7 +15,8 @@ from core.models.connection import open_client
 from core.models.endpoint import host_of
 from core.settings import Settings
 from core.text import shorten
-from memory.database import database_path, reading, revisions, schema_of, storage_error
+from memory.database import revisions, schema_of
+from memory.file import database_path, reading, storage_error
 from memory.indexes import vectors
 from memory.indexes.agreement import faults
 from memory.indexes.tables import SOURCES, sql

@@ -2,11 +2,10 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from core.errors import StorageError
+from memory.file import reading
 from penny.home import Home
 from penny.operations.setup.configuration import Configuration
 
@@ -46,10 +45,7 @@ def _rows(configuration: Configuration, table: str) -> list[dict[str, Any]]:
     path = Path(configuration.values.get("DB_PATH") or configuration.home / "penny.db").expanduser().absolute()
     if not path.is_file():
         return []
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-            database.row_factory = sqlite3.Row
-            exists = database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone()
-            return [dict(row) for row in database.execute(f"SELECT * FROM {table}")] if exists else []
-    except sqlite3.Error as error:
-        raise StorageError(f"Cannot read the database {path}: {error}. Run `penny doctor`.") from error
+    with reading(path) as database:
+        database.row_factory = sqlite3.Row
+        exists = database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone()
+        return [dict(row) for row in database.execute(f"SELECT * FROM {table}")] if exists else []
