@@ -77,17 +77,17 @@ def written(fields: dict[str, Any], body: str) -> str:
     return f"{front}{body.strip()}\n"
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """As editors really save it, with plain line ends."""
     try:
         if path.exists() and not path.is_file():
             raise SettingsError(f"{path} is not a file.")
         with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
+            raw = file.read(max_bytes + 1)
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MAX_FILE_BYTES:
-        raise SettingsError(f"{path} is over {MAX_FILE_BYTES:,} bytes. Shorten it.")
+    if len(raw) > max_bytes:
+        raise SettingsError(f"{path} is over {max_bytes:,} bytes. Shorten it.")
     text = re.sub(r"\r+\n|\r", "\n", raw.decode(encoding_of(raw), errors="replace"))
     if "\0" in text:
         raise DefinitionError(path, text.count("\n", 0, text.index("\0")) + 1, "this is no text. Save it as UTF-8")

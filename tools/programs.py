@@ -8,6 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE, STDOUT
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from core.cancelling import unbroken
 from core.errors import PennyError
@@ -20,6 +23,16 @@ _INHERITED = frozenset((
 ))  # fmt: skip
 _DRAIN_SECONDS = 1
 _GRACE_SECONDS = 1
+
+
+def _passable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("it should hold no NUL character")
+    return text
+
+
+Word = Annotated[str, AfterValidator(_passable)]
+"""What the system can pass to a program, as an argument, a folder or a variable."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +75,7 @@ async def run_program(
         await asyncio.wait([watch.exited], timeout=seconds)
         status = process.get_returncode()
         if status is not None and sweep:
-            _signal(process.get_pid(), signal.SIGKILL)
+            signal_group(process.get_pid(), signal.SIGKILL)
         if status is not None:  # A server that it left running may hold the pipes open for good.
             await asyncio.wait([watch.drained], timeout=_DRAIN_SECONDS)
     finally:
@@ -93,14 +106,14 @@ async def _close(process: asyncio.SubprocessTransport, watch: "_Watch") -> None:
 async def _end_group(group: int, watch: "_Watch") -> None:
     """Gently at first, so that it can remove its lock files."""
     try:
-        _signal(group, signal.SIGTERM)
+        signal_group(group, signal.SIGTERM)
         await asyncio.wait([watch.drained], timeout=_GRACE_SECONDS)
     finally:
-        _signal(group, signal.SIGKILL)
+        signal_group(group, signal.SIGKILL)
     await asyncio.wait([watch.exited], timeout=_GRACE_SECONDS)
 
 
-def _signal(group: int, number: int) -> None:
+def signal_group(group: int, number: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(group, number)
 

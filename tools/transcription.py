@@ -8,11 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from core.errors import InputError, ModelError, TooLargeError
 from core.models import hub
 from core.records import Ledger
 from core.settings import Settings
+from tools.children import working
 from tools.plain import one_line
 
 MAX_AUDIO_MINUTES = 10
@@ -102,12 +104,10 @@ async def _listen(
     orders = {"model": str(folder), "bytes": len(sent), "path": path, "seconds": minutes * 60}
     said: list[tuple[float, str]] = []
     patience = minutes * WORK_PER_MINUTE
-    pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
-    child = await asyncio.create_subprocess_exec(sys.executable, "-P", _CHILD, stdin=pipe, stdout=pipe, stderr=nowhere)
-    assert child.stdin and child.stdout
+    command, given = [sys.executable, "-P", str(_CHILD)], json.dumps(orders).encode() + b"\n" + sent
     try:
-        async with asyncio.timeout(patience * 60):
-            child.stdin.write(json.dumps(orders).encode() + b"\n" + sent)
+        async with working(command, given, patience, stdout=PIPE, stderr=DEVNULL) as child:
+            assert child.stdout
             async for line in child.stdout:
                 if "problem" in (report := json.loads(line)):
                     return said, report
@@ -118,8 +118,3 @@ async def _listen(
             return said, None
     except TimeoutError:
         raise ModelError(f"I gave up after {patience} minutes. Set WHISPER_MODEL to a smaller one.") from None
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        child.stdin.close()
-        await child.wait()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import PennyError
-from tools.making.children import run_in
+from tools.children import run_in
 from tools.plain import plain_line
 
 SOUND_CODECS = {".mp3": "libmp3lame", ".m4a": "aac", ".ogg": "libopus"}

@@ -15,8 +15,8 @@ from core.models import hub
 from core.records import Ledger
 from core.settings import Settings
 from core.text import sentences
+from tools.children import run_in
 from tools.making import speech_child
-from tools.making.children import run_in
 from tools.plain import visible
 
 VOICES = "rhasspy/piper-voices"

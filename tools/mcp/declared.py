@@ -24,6 +24,7 @@ from core.definitions import read_definition
 from core.errors import SettingsError
 from core.settings.values import Address
 from tools.plain import one_line
+from tools.programs import Word
 
 FILES = ("mcp.yaml", "mcp.yml", "mcp.json")
 MAX_SECONDS = 600
@@ -37,12 +38,6 @@ def _name(text: str) -> str:
     if not re.fullmatch(r"[\w@][\w.@/ -]{0,63}", name := one_line(text).lower()):
         raise ValueError("a name should be up to 64 letters, digits or dashes")
     return name
-
-
-def _word(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("it should be plain text")
-    return text
 
 
 def _variable(text: str) -> str:
@@ -73,8 +68,7 @@ def _names(given: object) -> object:
 
 
 Name = Annotated[str, AfterValidator(_name)]
-_Word = Annotated[str, AfterValidator(_word)]
-_Values = Annotated[dict[str, _Word], AfterValidator(_keyless)]
+_Values = Annotated[dict[str, Word], AfterValidator(_keyless)]
 
 
 class Server(BaseModel, frozen=True, extra="forbid"):
@@ -82,10 +76,10 @@ class Server(BaseModel, frozen=True, extra="forbid"):
     description: str = ""
     type: Literal["stdio", "http", "streamable-http", "streamable_http", "streamableHttp"] | None = None
     """Other programs write it. `command` or `url` says the same."""
-    command: _Word = ""
-    args: list[_Word] = []
+    command: Word = ""
+    args: list[Word] = []
     env: _Values = {}
-    cwd: _Word = ""
+    cwd: Word = ""
     url: Annotated[str, AfterValidator(_keyless_address)] = ""
     token: Annotated[str, AfterValidator(_variable)] = Field("", validation_alias=AliasChoices("token", "token_env"))
     headers: _Values = {}

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import math
-import os
 import signal
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -16,6 +15,7 @@ from mcp.types import jsonrpc_message_adapter
 
 from core.cancelling import unbroken
 from tools.mcp.errors import FLOODED, MAX_BYTES
+from tools.programs import signal_group
 
 MAX_MESSAGES = 5000
 
@@ -63,8 +63,7 @@ class Child(asyncio.SubprocessProtocol):
         stdin.close()
         for number in (signal.SIGTERM, signal.SIGKILL):
             await self._wait()
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.get_pid(), number)
+            signal_group(self._process.get_pid(), number)
         await self._wait()
         self._process.close()
 

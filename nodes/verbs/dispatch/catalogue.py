@@ -5,32 +5,24 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from core.encoding import encoding_of
+from core.definitions import read_text
 from core.errors import SettingsError
 from core.settings import Settings, explain
 from core.settings.values import Seconds
+from tools.programs import Word
 
 MAX_FILE_BYTES = 1_000_000
 
 
-def _passable(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("it should hold no NUL character")
-    return text
-
-
-_Word = Annotated[str, AfterValidator(_passable)]
-
-
 class NamedCommand(BaseModel, frozen=True, extra="forbid"):
-    run: Annotated[list[_Word], Field(min_length=1)]
+    run: Annotated[list[Word], Field(min_length=1)]
     about: str = ""
-    folder: _Word = "~"
+    folder: Word = "~"
     timeout: Seconds = 60
     placeholders: list[Annotated[str, Field(pattern=r"^\w+$")]] = []
-    env: dict[Annotated[str, Field(pattern=r"^\w+$")], _Word] = {}
+    env: dict[Annotated[str, Field(pattern=r"^\w+$")], Word] = {}
 
     @model_validator(mode="after")
     def _placeholders_are_arguments(self) -> Self:
@@ -47,7 +39,7 @@ def commands_file(settings: Settings) -> Path:
 def named_commands(settings: Settings) -> dict[str, NamedCommand]:
     """By name, in lower case."""
     path = commands_file(settings)
-    text = _read(path)
+    text = read_text(path, MAX_FILE_BYTES) if path.exists() else ""
     try:
         tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -62,21 +54,6 @@ def named_commands(settings: Settings) -> dict[str, NamedCommand]:
         except ValueError as error:
             raise SettingsError(f"{path}, line {_line(text, name)}, [{name[:60]}]: {_problem(error)}.") from None
     return commands
-
-
-def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-        if len(raw) > MAX_FILE_BYTES:
-            raise SettingsError(f"{path} is over {MAX_FILE_BYTES:,} bytes. It should hold only commands.")
-        return re.sub(r"\r+\n|\r", "\n", raw.decode(encoding_of(raw)))
-    except FileNotFoundError:
-        return ""
-    except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}. Check its owner and permissions.") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"{path} is not a text file. Save it as UTF-8.") from None
 
 
 def _line(text: str, name: str) -> int:
