@@ -17,7 +17,7 @@ STRIDE = re.compile(r"every ([1-9]\d{0,3}) days at ([01]\d|2[0-3]):([0-5]\d)")
 NTH_WEEKDAY = re.compile(r"([0-7])(?:#([1-4])|l)")
 NTH = {"1": "1st", "2": "2nd", "3": "3rd", "4": "4th", None: "last"}
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CRON_DAYS = ("sun", *WEEKDAYS[:6])
 _RANGE = re.compile(r"(?:\*|(\d{1,2})(?:-(\d{1,2}))?)(?:/([1-9]\d?))?")
 _LEAP_CYCLE = timedelta(days=8 * 366)
@@ -79,7 +79,7 @@ def _line(minute: str, hour: str, day: str, month: str, weekday: str) -> list[Cr
     def listed(numbers: list[int]) -> str:
         return ",".join(map(str, numbers))
 
-    months = _numbers(month, 1, 12, _MONTHS)
+    months = _numbers(month, 1, 12, MONTHS)
     common = {"minute": listed(_numbers(minute, 0, 59)), "hour": listed(_numbers(hour, 0, 23)), "month": listed(months)}
     if nth := NTH_WEEKDAY.fullmatch(weekday):
         if day != "*":

@@ -12,7 +12,7 @@ from memory.facts import Entry
 from memory.schema import FactRow
 from nodes.grounding.languages import listed
 from nodes.grounding.polarity import NEGATIONS
-from nodes.history.statements import spelt_out
+from nodes.history.statements import spelt_out, with_signs_spelt
 
 _IDLE = (STOP_WORDS - listed("am he she his her was were will before after")) | listed(
     "actually really still now got longer anymore decided"
@@ -58,7 +58,7 @@ class _Slot:
 
 def gist(text: str) -> list[str]:
     """The stems that two wordings of one fact share."""
-    text = re.sub(r"(?<=\w)\+\+|(?<=\w)#", lambda sign: "plus" if "+" in sign[0] else "sharp", spelt_out(text))
+    text = with_signs_spelt(spelt_out(text))
     text = re.sub(r"\bam (?=(?:\w{1,9} ){0,2}\w{1,30}ing\b)", "", text)
     said = words(re.sub(r"(?<=\w )([ads])$", r"letter\1", text))  # As in "vitamin D".
     return ["not" if word in ("no", "never") else stem(word) for word in said if word not in _IDLE] or said or [text]

@@ -13,6 +13,7 @@ from memory.schema import PreferenceRow, Valence
 from nodes.grounding.dates import MONTHS, WEEKDAYS
 from nodes.grounding.languages import listed
 from nodes.grounding.polarity import NEGATIONS
+from nodes.history.statements import with_signs_spelt
 
 _LEAD_IN = re.compile(r"^(?:(?:drinking|eating|playing|watching|listening to|a|an|some|my) (?=\w))+")
 _NEIGHBOURS = (("coffee", "tea"), ("cats", "dogs"), ("jazz", "blues"), ("skiing", "snowboarding"), ("Spain", "Italy"))
@@ -24,8 +25,8 @@ _CANDIDATES = 5
 
 
 def topic_words(topic: str) -> list[str]:
-    """Stop words count here, or vitamin A would be vitamin D, and signs too, or C would be C++."""
-    text = re.sub(r"(?<=\w)(?:\+\+|#)", lambda sign: "plus" if "+" in sign[0] else "sharp", fold(topic))
+    """Stop words count here, or vitamin A would be vitamin D."""
+    text = with_signs_spelt(fold(topic))
     return [word for word in words(_LEAD_IN.sub("", text)) if word not in ("the", "and")] or [text]
 
 

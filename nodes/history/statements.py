@@ -126,3 +126,8 @@ def spelt_out(text: str) -> str:
     for short, full in (("won't", "will not"), ("n't", " not"), ("'m", " am"), ("'re", " are"), ("'ve", " have")):
         text = text.replace(short, full)
     return text
+
+
+def with_signs_spelt(text: str) -> str:
+    """Words lose their signs, and C++ and C# would both be C."""
+    return re.sub(r"(?<=\w)(?:\+\+|#)", lambda sign: "plus" if "+" in sign[0] else "sharp", text)

@@ -9,7 +9,6 @@ from core.models import Prompt
 from core.text import fold, shorten, terms
 from nodes.mail.accounts import mailbox
 from nodes.mail.citing import address_of, as_page, described
-from nodes.mail.rules import has_words
 from nodes.mail.state import Errand, MailState
 from nodes.personas import persona
 from nodes.progress import announce
@@ -36,7 +35,7 @@ async def search(services: Services, state: MailState) -> MailState:
     announce("Looking through your mail…", "searching")
     box, errand = mailbox(services, state["account"]), state["errand"]
     query = errand.query
-    if errand.folder or not (has_words(query) or errand.cited):
+    if errand.folder or not (query.words or errand.cited):
         name, folders = errand.folder or "inbox", await box.folders()
         if not (folder := _folder_called(name, folders)):
             return {"reply": Answer(text=f"I found no folder “{escape(name)}”. {_listed(folders)}")}

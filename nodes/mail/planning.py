@@ -1,6 +1,6 @@
 """Settles what to do in the mailbox. The model proposes, from the owner's words alone, and code has the last word."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from pydantic import BaseModel
 
@@ -12,7 +12,7 @@ from nodes.context import FOLLOW_UP_WITHIN
 from nodes.mail.accounts import chosen
 from nodes.mail.citing import prefix
 from nodes.mail.dictation import new_draft
-from nodes.mail.rules import dates_in, errand_in, has_words, keywords, points_back
+from nodes.mail.rules import dates_in, errand_in, keywords, points_back
 from nodes.mail.speech import asks_about_mail
 from nodes.mail.state import Errand, MailState, Task
 from nodes.personas import persona
@@ -43,7 +43,7 @@ async def plan(services: Services, state: MailState) -> MailState:
     errand = errand_in(without_preamble(topic), now)
     if points_back(topic, errand) and (cited := await _last_cited(services, prefix(account))):
         errand = _about(cited, errand, now)
-    elif not problem and errand.task == "search" and has_words(errand.query):
+    elif not problem and errand.task == "search" and errand.query.words:
         announce("Thinking…")
         try:
             prompt = Prompt(persona(services), [], fill("mail_plan", text=topic))
@@ -52,7 +52,7 @@ async def plan(services: Services, state: MailState) -> MailState:
             problem = str(error) if isinstance(error, SilentError) else None
     if errand.task == "draft" and not errand.to:
         raise InputError("Give me the address to write to, like: draft a mail to name@example.com saying …")
-    if errand.task == "reply" and not (errand.cited or errand.count or has_words(errand.query)):
+    if errand.task == "reply" and not (errand.cited or errand.count or errand.query.words):
         raise InputError("Tell me which mail to answer, like: reply to the mail from the bank saying …")
     return {
         "topic": topic,
@@ -105,7 +105,7 @@ def _about(cited: list[Source], errand: Errand, now: datetime) -> Errand:
     """Those mails are found again by their days."""
     if errand.task == "reply" and len(cited) > 1:
         raise InputError("My last answer cited several mails. Name one, like: reply to the mail from the bank saying …")
-    days = [datetime.combine(source.date or now.date(), datetime.min.time(), now.tzinfo) for source in cited]
+    days = [datetime.combine(source.date or now.date(), time(), now.tzinfo) for source in cited]
     return errand.but(
         task="reply" if errand.task == "reply" else "search",
         query=Query(after=min(days), before=max(days) + timedelta(days=1)),

@@ -86,13 +86,9 @@ def errand_in(text: str, now: datetime) -> Errand:
     folder, rest = _taken(_FOLDER, text)
     count, rest = _count_in(rest)
     query = _query(rest, now)
-    reads = has_words(query) or count == 1 or _WANTS_CONTENT.search(rest)
+    reads = query.words or count == 1 or _WANTS_CONTENT.search(rest)
     folder = folder or ("sent" if _OWN.search(text) else "")
     return Errand(task="search" if reads else "list", query=query, folder=folder, count=count)
-
-
-def has_words(query: Query) -> bool:
-    return bool(query.text or query.sender or query.subject)
 
 
 def points_back(text: str, errand: Errand) -> bool:
@@ -100,7 +96,7 @@ def points_back(text: str, errand: Errand) -> bool:
     if errand.count:
         return False
     if errand.task == "reply":
-        return not has_words(errand.query)
+        return not errand.query.words
     return errand.task != "draft" and not errand.query.sender and bool(_BACK.search(text))
 
 

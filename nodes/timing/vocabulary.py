@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from core.recurrence import WEEKDAYS
+from core.recurrence import MONTHS, WEEKDAYS
 
 _ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
 eighteen nineteen""".split()  # noqa: SIM905
@@ -13,7 +13,6 @@ _VALUES = (
     | {word: value * 10 for value, word in enumerate(_TENS, 2)}
     | {"a": 1, "an": 1, "other": 2, "first": 1, "second": 2, "third": 3, "fourth": 4}
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 HOUR = rf"(?:\d\d?|{'|'.join(_ONES[:12])})"
 NUMBER = rf"(?:\d{{1,9}}(?:\.\d\d?)?|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES[:9])}))?|{'|'.join(_ONES[::-1])})"
@@ -51,4 +50,4 @@ def weekday(text: str) -> int:
 
 
 def month(text: str) -> int:
-    return _MONTHS.index(text[:3]) + 1
+    return MONTHS.index(text[:3]) + 1

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, model_validator
 from pydantic_core import PydanticCustomError
 
 from core.errors import InputError
@@ -24,10 +24,21 @@ class Arguments(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=Tru
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: object) -> object:
-        """A model has to write every field, and leaves one out with a null or an empty string."""
-        if not isinstance(given, dict):
-            return given
-        return {name: value for name, value in given.items() if value not in (None, "", [])}
+        return without_blanks(given) if isinstance(given, dict) else given
+
+
+def without_blanks(given: Mapping[str, object]) -> dict[str, object]:
+    """A model has to write every field, and leaves one out with a null or an empty string."""
+    return {name: value for name, value in given.items() if value not in (None, "", [])}
+
+
+def also_called(aliases: Mapping[str, str]) -> BeforeValidator:
+    """For a choice among names, which may come in any case, or as one of `aliases`."""
+
+    def meant(given: object) -> object:
+        return aliases.get(name := given.strip().lower(), name) if isinstance(given, str) else given
+
+    return BeforeValidator(meant)
 
 
 def at_most(chars: int) -> AfterValidator:

@@ -49,8 +49,7 @@ class Imap:
         return await self._do("folders", _folders)
 
     async def search(self, query: Query, limit: int) -> list[Mail]:
-        sent = " ".join(filter(None, (query.text, query.sender, query.subject)))
-        return await self._do(sent, partial(_search, query, limit))
+        return await self._do(query.words, partial(_search, query, limit))
 
     async def read(self, mails: Sequence[Mail]) -> list[str]:
         return await self._do("bodies", lambda client: [_read(mail, client) for mail in mails])
@@ -146,7 +145,7 @@ def _searched(query: Query, folders: list[Folder]) -> list[Folder]:
 
 def _search(query: Query, limit: int, client: Any) -> list[Mail]:
     criteria = _criteria(query)
-    charset = None if f"{query.text}{query.sender}{query.subject}".isascii() else "UTF-8"
+    charset = None if query.words.isascii() else "UTF-8"
     found: list[Mail] = []
     for folder in [query.folder] if query.folder else _searched(query, _folders(client)):
         client.select_folder(folder.id, readonly=True)

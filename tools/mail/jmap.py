@@ -58,13 +58,14 @@ class Jmap:
 
     async def search(self, query: Query, limit: int) -> list[Mail]:
         wanted = _filter(query, [] if query.folder else await self.folders())
-        sent = " ".join(filter(None, (query.text, query.sender, query.subject)))
         order = [{"property": "receivedAt", "isAscending": False}]
         ids: list[str] = []
         with self._service.understood():
             for _ in range(_PAGES):
                 left = limit - len(ids)
-                page = await self._call("Email/query", sent, filter=wanted, sort=order, position=len(ids), limit=left)
+                page = await self._call(
+                    "Email/query", query.words, filter=wanted, sort=order, position=len(ids), limit=left
+                )
                 ids += page["ids"]
                 # A server that lowers the limit says so. Any other short page is the last.
                 if len(ids) >= limit or len(page["ids"]) < (page.get("limit") or left):

@@ -50,6 +50,11 @@ class Query(BaseModel, frozen=True):
         return " ".join(_WORD.findall(text)[:_MAX_WORDS])
 
     @property
+    def words(self) -> str:
+        """All that it looks for in a mail's text and headers."""
+        return " ".join(filter(None, (self.text, self.sender, self.subject)))
+
+    @property
     def skipped(self) -> tuple[Role, ...]:
         return ("drafts", "junk", "trash", "sent") if self.incoming else ("drafts", "junk", "trash")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from nodes.verbs.verb import Arguments, at_most
+from nodes.verbs.verb import Arguments, at_most, without_blanks
 
 Kind = Literal["github.issue", "github.pr", "git.commit", "git.push", "mail.draft", "command"]
 
@@ -70,7 +70,7 @@ class Params(Arguments, frozen=True):
     def _by_their_names(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        filled = {name: value for name, value in given.items() if value not in (None, "", [])}
+        filled = without_blanks(given)
         named = {_SYNONYMS.get(name, name): value for name, value in filled.items()}
         if len(named) < len(filled):
             raise ValueError("it gives one argument under two names")

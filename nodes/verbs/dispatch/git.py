@@ -1,7 +1,7 @@
 """Commits and pushes, in the repositories that the owner listed."""
 
 import os
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from core.approval import MAX_REQUEST_CHARS
 from core.errors import InputError, RefusedError, TooLargeError
 from core.markup import escape
 from core.messages import Answer
-from core.text import revealed, shorten
+from core.text import counted, revealed, shorten
 from nodes.services import Services
 from nodes.verbs.dispatch.arguments import Params
 from nodes.verbs.verb import Request
@@ -45,7 +45,7 @@ async def commit(request: Request, params: Params) -> Action:
 
     async def run() -> Outcome:
         made = await repo.commit(plan, message)
-        said = f"I committed {_count(plan.changes, 'file')} to {plan.branch} in {repo.root.name}, as {made[:7]}."
+        said = f"I committed {counted(len(plan.changes), 'file')} to {plan.branch} in {repo.root.name}, as {made[:7]}."
         data = {"repo": str(repo.root), "branch": plan.branch, "commit": made, "files": [*map(_shown, plan.changes)]}
         return Outcome(answer=Answer(text=escape(f"{said} {left_out}".strip())), data=data)
 
@@ -56,7 +56,7 @@ async def push(request: Request, params: Params) -> Action:
     services = request.services
     repo = _listed(services, params.repo)
     plan = await repo.plan_push(params.remote, params.branch)
-    what = f"{_count(plan.commits, 'commit')} on {plan.branch}"
+    what = f"{counted(len(plan.commits), 'commit')} on {plan.branch}"
     lines = [f"Push {what} from {repo.root} to {plan.remote} ({', '.join(plan.urls)}):"]
     lines += [each.rstrip() for each in plan.commits[:_COMMITS_SHOWN]]
     if earlier := plan.commits[_COMMITS_SHOWN:]:
@@ -116,7 +116,3 @@ def _shown(path: str) -> str:
 def _some(paths: Sequence[str]) -> str:
     more = len(paths) - _NAMES_SHOWN
     return ", ".join(shorten(_shown(path), 60) for path in paths[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
-
-
-def _count(things: Sized, noun: str) -> str:
-    return f"{len(things):,} {noun}{'s' * (len(things) != 1)}"

@@ -4,8 +4,6 @@ from datetime import date
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
-
 from core.errors import InputError
 from core.hours import DAY
 from core.messages import Answer
@@ -15,20 +13,16 @@ from nodes.verbs.journal import figures, wording
 from nodes.verbs.journal.days import Day, day_meant, days_of
 from nodes.verbs.journal.entry import Entry
 from nodes.verbs.journal.speech import request_in
-from nodes.verbs.verb import Arguments, Request, Verb, at_most
+from nodes.verbs.verb import Arguments, Request, Verb, also_called, at_most
 from tools.verbs import Action, Outcome
 
 _ACTIONS = {"add": "write", "log": "write", "show": "read", "trend": "trends", "week": "review", "weekly": "review"}
 
 
-def _action(given: object) -> object:
-    return _ACTIONS.get(name := given.strip().lower(), name) if isinstance(given, str) else given
-
-
 class JournalArguments(Arguments, frozen=True):
     """The user's own diary: add to a day, read one, 30-day trends, weekly review. Scores are 1 to 5, only if given."""
 
-    action: Annotated[Literal["write", "read", "trends", "review"], BeforeValidator(_action)]
+    action: Annotated[Literal["write", "read", "trends", "review"], also_called(_ACTIONS)]
     date: Annotated[str, at_most(60)] = ""
     entry: Entry | None = None
 

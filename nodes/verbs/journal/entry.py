@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
 from core.journal import SCORE, says_nothing, score_in
-from nodes.verbs.verb import Arguments, at_most
+from nodes.verbs.verb import Arguments, at_most, without_blanks
 
 MAX_CHARS = 20_000
 
@@ -71,14 +71,15 @@ class Entry(Arguments, frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _in_fields(cls, given: object) -> object:
-        if len(given if isinstance(given, str) else str(given)) > MAX_CHARS:
+        if len(str(given)) > MAX_CHARS:
             raise PydanticCustomError("string_too_long", f"it should have at most {MAX_CHARS:,} characters")
         if isinstance(given, str):
             return fields_in(given)
         if not isinstance(given, dict):
             return given
-        fields = {_field(name, value): value for name, value in given.items() if value not in (None, "", [])}
-        if len(fields) < sum(value not in (None, "", []) for value in given.values()):
+        filled = without_blanks(given)
+        fields = {_field(name, value): value for name, value in filled.items()}
+        if len(fields) < len(filled):
             raise ValueError("it gives one field under two names")
         return fields
 

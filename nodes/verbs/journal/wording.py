@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from core.markup import escape
+from core.text import counted
 from nodes.verbs.journal.days import Day
 from nodes.verbs.journal.figures import SCORES_FOR_A_DIRECTION, TREND_DAYS, Comparison, Review, Trend, Trends
 
@@ -34,7 +35,7 @@ def of_trends(trends: Trends, today: date) -> str:
     span = f"the last {TREND_DAYS} days" if last == today else f"the {TREND_DAYS} days to {named(last, today)}"
     if not trends.entries:
         return f"Your journal has no entry in {span}. {HOW_TO_WRITE}"
-    recurring = [f"{each.text} ({_days(each.days)})" for each in trends.recurring_blockers]
+    recurring = [f"{each.text} ({counted(each.days, 'day')})" for each in trends.recurring_blockers]
     return _paragraphs(
         f"You wrote on {trends.entries} of {span}.",
         _bullets([f"Mood: {_trend(trends.mood)}", f"Energy: {_trend(trends.energy)}"]),
@@ -47,10 +48,10 @@ def of_review(review: Review, today: date) -> str:
     if not review.entries:
         return f"Your journal has no entry from {span}. {HOW_TO_WRITE}"
     return _paragraphs(
-        f"From {span}, you wrote on {_days(review.entries)}.",
+        f"From {span}, you wrote on {counted(review.entries, 'day')}.",
         _bullets([f"Mood: {_compared(review.mood)}", f"Energy: {_compared(review.energy)}"]),
-        _section("Wins", _counted(review.wins)),
-        _section("Blockers", _counted(review.blockers)),
+        _section("Wins", _tallied(review.wins)),
+        _section("Blockers", _tallied(review.blockers)),
         _section("Flagged for this review", [named(day, today) for day in review.flagged]),
     )
 
@@ -64,7 +65,7 @@ def _trend(trend: Trend) -> str:
     if trend.average is None:
         return "no scores"
     direction = f", and {trend.direction}" if trend.direction else f". A direction takes {SCORES_FOR_A_DIRECTION} days"
-    return f"{trend.average} of 5 on average over {_days(trend.days)}{direction}"
+    return f"{trend.average} of 5 on average over {counted(trend.days, 'day')}{direction}"
 
 
 def _compared(scores: Comparison) -> str:
@@ -77,12 +78,8 @@ def _compared(scores: Comparison) -> str:
     return f"{now} of 5 on average, {change} the week before"
 
 
-def _counted(items: Iterable[str]) -> list[str]:
-    return [item + f" ({_days(days)})" * (days > 1) for item, days in Counter(items).items()]
-
-
-def _days(count: int) -> str:
-    return f"{count} day{'s' * (count != 1)}"
+def _tallied(items: Iterable[str]) -> list[str]:
+    return [item + f" ({counted(days, 'day')})" * (days > 1) for item, days in Counter(items).items()]
 
 
 def _section(title: str, items: list[str]) -> str:

@@ -13,7 +13,7 @@ from nodes.services import Services
 from nodes.verbs.monitor import actions, subjects
 from nodes.verbs.monitor.speech import heard
 from nodes.verbs.monitor.wording import awaited
-from nodes.verbs.verb import Arguments, Request, Verb, at_most
+from nodes.verbs.verb import Arguments, Request, Verb, also_called, at_most
 from tools.verbs import Action
 from tools.watching.lockfiles import format_of
 from tools.watching.wanted import checked_wish
@@ -24,16 +24,15 @@ _ALIASES = {
     "releases": "github", "package": "packages", "cve": "cves", "vulnerabilities": "cves",
     "watch": "add", "unwatch": "remove", "delete": "remove", "stop": "remove",
 }  # fmt: skip
-_Choice = BeforeValidator(lambda given: _ALIASES.get(word := str(given).strip().lower(), word))
 _Text = BeforeValidator(lambda given: str(given) if type(given) is int else given)
 
 
 class MonitorArguments(Arguments, frozen=True):
     """Watch for changes. scope: URL, owner/repo, npm:name, lock or OPML file. look_for: price, below N, stock, words"""
 
-    target: Annotated[Target, _Choice] | None = None
+    target: Annotated[Target, also_called(_ALIASES)] | None = None
     scope: Annotated[str, _Text, at_most(8000)] = ""
-    action: Annotated[Literal["add", "check", "list", "remove"], _Choice] | None = None
+    action: Annotated[Literal["add", "check", "list", "remove"], also_called(_ALIASES)] | None = None
     look_for: Annotated[str, at_most(200)] = ""
     every: Annotated[str, _Text, at_most(60)] = ""
 

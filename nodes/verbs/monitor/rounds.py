@@ -6,11 +6,11 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 from core.errors import PennyError
-from core.hours import hours_of
 from memory.schema.watches import WatchRow
 from nodes.services import Services
 from nodes.verbs.monitor.checking import check, pace, pause_after
 from nodes.verbs.monitor.wording import failure_notice
+from nodes.verbs.notify.digest import keeps_quiet
 from tools.watching.sighting import Sighting, SlowDownError
 from tools.web import host_of
 
@@ -27,7 +27,7 @@ async def check_due_watches(services: Services) -> None:
     if not (rows := await services.memory.watches.all()):
         return
     now = await services.now()
-    hushed = await _is_hushed(services, now)
+    hushed = await keeps_quiet(services, now)
     due = [row for row in rows if _is_due(row, pace(services, row), now)]
     await check_all(services, [row for row in due if not (hushed and row.checked and row.target in _CAN_WAIT)])
     if not hushed:
@@ -63,11 +63,6 @@ def _is_due(row: WatchRow, usual: timedelta, now: datetime) -> bool:
     if row.retry:
         return not now < row.retry <= now + max(usual, _FURTHEST_RETRY)
     return row.checked is None or not row.checked <= now < row.checked + usual
-
-
-async def _is_hushed(services: Services, now: datetime) -> bool:
-    quiet = hours_of(services.parameters.quiet_hours)
-    return bool(quiet and now.time() in quiet) or (await services.memory.notices.standing("api", now)).mute is not None
 
 
 async def _tell_of_failures(services: Services) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated
 from uuid import uuid4
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from core.errors import InputError
 from core.markup import escape
@@ -15,9 +15,9 @@ from memory.outbox import CONFIRMED_BY_HISTORY
 from memory.schema.digest import Awaited, DigestRow, Severity
 from nodes.services import Services
 from nodes.timing.wording import short_time
-from nodes.verbs.notify.digest import channels_of, destination, mute_of, next_digest, quiet_until
+from nodes.verbs.notify.digest import channels_of, destination, keeps_quiet, mute_of, next_digest, quiet_until
 from nodes.verbs.notify.speech import request_in
-from nodes.verbs.verb import Arguments, Request, Verb, at_most
+from nodes.verbs.verb import Arguments, Request, Verb, also_called, at_most
 from tools.verbs import Action, Outcome
 
 MAX_CHARS = 4000
@@ -28,16 +28,12 @@ _ALIASES = {"urgent": "high", "error": "high", "warning": "medium", "normal": "m
 _LABELS = {"critical": "Critical", "high": "Important"}
 
 
-def _name(given: object) -> object:
-    return _ALIASES.get(name := given.strip().lower(), name) if isinstance(given, str) else given
-
-
 class NotifyArguments(Arguments, frozen=True):
     """Message the user; low and info wait for a digest."""
 
     message: Annotated[str, Field(min_length=1), at_most(MAX_CHARS)]
-    severity: Annotated[Severity, BeforeValidator(_name)] = "info"
-    channel: Annotated[str, at_most(40), BeforeValidator(_name)] | None = None
+    severity: Annotated[Severity, also_called(_ALIASES)] = "info"
+    channel: Annotated[str, at_most(40), also_called(_ALIASES)] | None = None
 
     @property
     def named(self) -> str | None:
@@ -66,8 +62,7 @@ async def _awaited(services: Services, notice: NotifyArguments) -> Awaited | Non
         return "digest"
     if notice.severity != "medium":
         return None
-    is_quiet = quiet_until("quiet", services.parameters, await services.now()) or await mute_of(services)
-    return "quiet" if is_quiet else None
+    return "quiet" if await keeps_quiet(services, await services.now()) else None
 
 
 async def _send(services: Services, notice: NotifyArguments, channel: str) -> Outcome:

@@ -56,6 +56,11 @@ async def mute_of(services: Services) -> MuteRow | None:
     return (await services.memory.notices.standing("", services.clock.now())).mute
 
 
+async def keeps_quiet(services: Services, now: datetime) -> bool:
+    """In quiet hours, or when muted."""
+    return bool(quiet_until("quiet", services.parameters, now) or await mute_of(services))
+
+
 def channels_of(services: Services) -> list[str]:
     return [*services.settings.channels, "terminal", *sorted(CONFIRMED_BY_HISTORY)]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from core.messages import MAX_MESSAGE_CHARS
-from nodes.verbs.verb import Arguments, at_most
+from nodes.verbs.verb import Arguments, at_most, without_blanks
 from tools.verbs.files import MAX_PATH_CHARS
 
 MAX_SLIDES = 12
@@ -51,7 +51,7 @@ class Options(Arguments, frozen=True):
             given["verbatim"] = "prompt" if given["verbatim"] else None
         if "width" in given and "height" in given:
             given["size"] = f"{given.pop('width')}x{given.pop('height')}"
-        return {name: value for name, value in given.items() if value not in (None, "")}
+        return without_blanks(given)
 
 
 class ProduceArguments(Arguments, frozen=True):

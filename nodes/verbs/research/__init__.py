@@ -2,28 +2,24 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from core.errors import InputError
 from core.text import terms
 from nodes.planning.scrub import scrub
 from nodes.research.state import MAX_SOURCES, QUESTIONS, Depth
 from nodes.verbs.research.speech import DEPTHS, MAX_TOPIC_CHARS, asked_for
-from nodes.verbs.verb import Arguments, Request, Verb, at_most
+from nodes.verbs.verb import Arguments, Request, Verb, also_called, at_most
 from tools.verbs import Action, Outcome
 
 MOST_SOURCES = 50
-
-
-def _depth(given: object) -> object:
-    return DEPTHS.get(given.strip().lower(), given) if isinstance(given, str) else given
 
 
 class ResearchArguments(Arguments, frozen=True):
     """Search the web and write a report with sources."""
 
     topic: Annotated[str, at_most(MAX_TOPIC_CHARS)]
-    depth: Annotated[Depth, BeforeValidator(_depth)] = "standard"
+    depth: Annotated[Depth, also_called(DEPTHS)] = "standard"
     max_sources: Annotated[int, Field(ge=1, le=MOST_SOURCES)] = MAX_SOURCES
 
 
