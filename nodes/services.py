@@ -52,6 +52,11 @@ class Services:
         return self.real_home or self.settings.penny_home
 
     @property
+    def is_trial(self) -> bool:
+        """Whether this is test mode or Studio, where nothing runs unasked and so nothing may be promised."""
+        return self.real_home is not None
+
+    @property
     def parameters(self) -> Parameters:
         return self.memory.parameters.current
 

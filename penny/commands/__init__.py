@@ -138,6 +138,8 @@ async def run_command(call: Call) -> Result:
     command = _named(name)
     if lacking := command.lacks(call.services.settings):
         raise InputError(lacking)
+    if name == "test" or (name == "cancel" and call.services.is_trial):
+        raise InputError(f"/{name} cannot be tried with /test. Send it by itself.")
     if not command.run:
         if rest:
             raise TooLargeError(

@@ -51,7 +51,7 @@ class _Typed:
         return True
 
 
-async def _report(name: str, label: str, call: Call) -> Result:
+async def _report(name: str, label: str, call: Call) -> str | Result:
     services = call.services
     if len(call.text) > MAX_REPORT_CHARS:
         raise TooLargeError(f"/{name} takes at most {MAX_REPORT_CHARS:,} characters. Send the part that matters.")
@@ -62,6 +62,9 @@ async def _report(name: str, label: str, call: Call) -> Result:
         # In a code block, GitHub notifies nobody, links no issue and loads no image.
         body = f"{verbatim(text)}\n\n---\n{await _footer(call)}"
         return filing(services, services.settings.github_repo or "", _title(text), body, [label])
+
+    if services.is_trial:
+        return f"This is a test, so I filed nothing. I would do this:\n\n{verbatim((await prepare()).text)}"
 
     gateway = Gateway(services.settings, services.memory.audit, _Typed())
     outcome = await gateway.call("dispatch", Params, {}, Caller(), lambda _: Route(f"/{name}", prepare))

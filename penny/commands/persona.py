@@ -36,7 +36,7 @@ def _listing(personas: Personas) -> str:
 
 async def _run(call: Call) -> str:
     services = call.services
-    return await asyncio.to_thread(_answer, Personas(services.owners_home), call.text, services.real_home is not None)
+    return await asyncio.to_thread(_answer, Personas(services.owners_home), call.text, services.is_trial)
 
 
 PERSONA = Command("persona", "[NAME | show [NAME]]", "List her personas, switch to one, or show one.", _run)

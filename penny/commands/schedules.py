@@ -94,6 +94,8 @@ async def _save(services: Services, wanted: _Unfinished, message_id: int | None,
         return Result(Answer(text=f"Nothing is set yet. {question}"), ASKED)
     row = await services.memory.schedules.add(entry(wanted.kind, wanted.task, timing, now), message_id)
     opening = "I'll remind you" if row.kind == "reminder" else "Scheduled"
+    if services.is_trial:
+        opening = f"This is a test, so it will never arrive. The {row.kind} would be"
     text = (
         f"{opening}: {escape(row.task)}\n\n{_when(row, now)} ({escape(str(now.tzinfo))}). "
         f"`/unschedule {row.number}` cancels it."

@@ -70,6 +70,7 @@ async def test_one_prompt_is_answered_with_sources_and_its_search_is_in_the_real
     privacy = await penny.say("/privacy")
     assert "Baikal" in privacy and not privacy.startswith("[TEST]")
     assert "erased" in await penny.say("/test How deep is Lake Baikal?", id="1")
+    assert "by itself" in await penny.say("/test /test hello")
 
 
 async def test_the_mode_is_one_channels_switches_once_an_id_and_outlasts_a_restart(penny):
@@ -100,9 +101,13 @@ async def test_messages_that_queue_up_are_each_in_the_mode_that_they_were_sent_i
     assert "one is real" in listed and "three is real" in listed and "two is not" not in listed
 
 
-async def test_a_reminder_set_in_test_mode_never_fires(modelless):
+async def test_a_reminder_set_in_test_mode_never_fires_and_she_says_so(modelless):
     await modelless.say("/test")
-    assert "move the car" in await modelless.say("/remind in 10 minutes move the car")
+    reply = await modelless.say("/remind in 10 minutes move the car")
+    assert "move the car" in reply and "never arrive" in reply
+    assert "goes nowhere else" in await modelless.say("send me a notification saying hello")
+    assert "never be sent" in await modelless.say("put in my digest: hello")
+    assert "only on /watch check" in await modelless.say(f"/watch {modelless.publish('Tides', 'High at noon. ' * 30)}")
 
     await modelless.wait(hours=1)
 
@@ -147,7 +152,7 @@ async def test_a_cancelled_test_turn_says_so_and_leaves_no_memory(penny, home):
 async def test_a_verb_changes_nothing_real_and_acts_only_after_a_yes(world, home, tmp_path):
     with GitHub(world.clock) as hub:
         hub.repo("acme/kite")
-        github = {"GITHUB_API_URL": hub.url, "PENNY_GITHUB_TOKEN": PERSONAL_TOKEN}
+        github = {"GITHUB_API_URL": hub.url, "PENNY_GITHUB_TOKEN": PERSONAL_TOKEN, "GITHUB_REPO": "acme/kite"}
         await world.start(LLM_API_URL="none", WRITE_ALLOW_PATHS=tmp_path, **github)
         once = await world.ask(f"/test save this as once.md: {SECRET}")
         assert SECRET in (await world.api.get(f"/api/files/{once['run_id']}/0")).text
@@ -161,6 +166,8 @@ async def test_a_verb_changes_nothing_real_and_acts_only_after_a_yes(world, home
         for text in ("/ingest note.md", f"/journal {SECRET}", f"put in my digest: {SECRET}"):
             await world.say(text)
         assert "note.md" in await world.say("/library")
+        report = await world.say("/bug It falls in wind")
+        assert "filed nothing" in report and "Title: It falls in wind" in report
         with world.answering(False) as shown:
             await world.say(f"open an issue in acme/kite: It falls with {(token := Home(home).token())}")
         assert len(shown) == 1 and token not in shown[0] and not hub.requests

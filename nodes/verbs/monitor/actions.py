@@ -39,6 +39,8 @@ async def add(request: Request, watch: Watch) -> Outcome:
         if not (row := await watches.find(watch)):
             [row] = await watches.add([watch], request.message_id, kept(sighting))
             remark = f"I'm watching it {_terms(services, row)}, as watch {row.number}. /unwatch {row.number} stops it."
+            if services.is_trial:
+                remark = f"This is a test, so watch {row.number} is checked only on /watch check."
             return _reported(row, sighting, sighting.summary, remark, added=True)
     if watch.seconds:
         await watches.set_pace(row, watch.seconds)
@@ -85,12 +87,15 @@ async def import_feeds(request: Request, path: Path, seconds: float | None) -> O
     new = [Watch("feeds", url, "", seconds, title) for url, title in found.titles.items() if url not in known]
     rows = await watches.add(new, request.message_id)
     had = len(found.titles) - len(new)
+    later = "I'll read them in the next few minutes, and tell you only of items that come after that."
+    if request.services.is_trial:
+        later = "This is a test, so they are read only on /watch check."
     sentences = (
         f"I added {counted(len(new), 'feed')} from {escape(path.name)}.",
         had and f"I was already watching {had:,}.",
         found.unusable and f"I left out {found.unusable:,} with no web address.",
         found.damaged and "The file is damaged, so some may be missing.",
-        new and "I'll read them in the next few minutes, and tell you only of items that come after that.",
+        new and later,
     )
     text = " ".join(sentence for sentence in sentences if isinstance(sentence, str))
     data = {"added": len(new), "known": had, "unusable": found.unusable, "watches": list(map(_described, rows))}
