@@ -120,7 +120,8 @@ async def _standing(services: Services, state: ChatState) -> list[Page]:
     everything = _ABOUT_THEM.search(asked)
     lines = []
     if profile.name and (everything or _PROFILE.search(asked)):
-        lines.append(f"Your name is {profile.name}. You live in {profile.location}, in the time zone {profile.zone}.")
+        home = f" You live in {profile.location}, in the time zone {profile.zone}." * bool(profile.location)
+        lines.append(f"Your name is {profile.name}.{home}")
     if everything or _TASTES.search(asked):
         for valence in ("like", "dislike"):
             if rows := await services.memory.preferences.listed(valence, limit=20):

@@ -1,5 +1,6 @@
 """`/config`: the runtime parameters."""
 
+import re
 from itertools import groupby
 
 from core.errors import InputError
@@ -7,10 +8,13 @@ from core.parameters import DECLARED, parameter_named
 from memory.parameters import ParameterStore
 from penny.commands.call import Call, Command
 
+_EQUALS = re.compile(r"^((?:set )?\w+) ?=", re.IGNORECASE)
+"""Only right after the name, since a value such as an address may hold one too."""
+
 
 async def _run(call: Call) -> str:
     store = call.services.memory.parameters
-    typed = call.text.replace("=", " ", 1).split()
+    typed = _EQUALS.sub(r"\1 ", call.text).split()
     verb = typed.pop(0).lower() if typed and typed[0].lower() in ("list", "show", "set", "reset") else None
     if typed[1:] and typed[-1].lower() in ("reset", "default"):
         verb, typed = "reset", typed[:-1]

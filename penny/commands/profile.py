@@ -16,6 +16,7 @@ from nodes.personas import persona
 from nodes.prompts import fill
 from nodes.services import Services
 from penny.commands.call import Call, Command
+from penny.commands.learned.notes import save
 from tools.places import find_place, find_zone
 
 MAX_CHARS = 500
@@ -30,6 +31,14 @@ _SAYS_NAME = re.compile(
 _SAYS_PLACE = re.compile(
     r"\b(?:in|from|(?:moved|moving) to) ([^\W\d][\w ,'’-]*?)(?: now| these days| and .*)?(?:[.!]|$)"
 )
+_ONE_FIELD = re.compile(r"(?:(name)|location|place|town|city)(?: is |[:=] ?| )([^:=]+)", re.IGNORECASE)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
+_BIRTH = re.compile(
+    r"[,;.]? ?\b(?:and )?(?:(?:(?:i was )?born(?: on)?|(?:my )?(?:dob|date of birth|birthday)(?: is)?):? )?"
+    rf"({_YEAR}-\d\d-\d\d|(?:{_MONTH} {_DAY},? |{_DAY} (?:of )?{_MONTH},? |\d\d?[./-]\d\d?[./-]){_YEAR})\b",
+    re.IGNORECASE,
+)
 
 
 class Introduced(BaseModel):
@@ -39,28 +48,40 @@ class Introduced(BaseModel):
 
 async def _run(call: Call) -> str:
     if call.text:
-        return await introduce(call.services, call.text)
+        return await introduce(call.services, call.text, call.message_id)
     profile = await call.services.memory.profile.get()
     if not profile.name:
         return "I have no profile for you yet. Set one like this: `/profile Ada, London`."
     return _shown(call.services, profile)
 
 
-async def introduce(services: Services, text: str) -> str:
-    """Save the profile that `text` gives. Nothing is saved unless all of it is understood."""
+async def introduce(services: Services, text: str, message_id: int | None = None) -> str:
+    """Save the profile that `text` gives. Nothing is saved unless all of it is understood.
+
+    No code needs a date of birth, so it is kept as it was typed, like any other fact.
+    """
     if len(text) > MAX_CHARS:
         raise TooLargeError(f"A profile has at most {MAX_CHARS} characters. {_FORM}")
     text = " ".join(text.split())
+    if not (born := _BIRTH.search(text)):
+        return await _save_profile(services, text)
+    rest = (text[: born.start()] + text[born.end() :]).strip(" ,;.")
+    saved = await _save_profile(services, rest) if rest else ""
+    fact = f"my birthday is {born[1]}"
+    return f"{saved} {await save(services, 'fact', fact, None, fact, message_id)}".strip()
+
+
+async def _save_profile(services: Services, text: str) -> str:
     known = await services.memory.profile.get()
     name, *place = (part.strip(" \"'“”") for part in re.split("[,;，]", text.rstrip(".!,;")))
     try:
-        if _SENTENCE.search(name) or not (place and all(place) and _NAME.fullmatch(name)):
+        if _SENTENCE.search(name) or _ONE_FIELD.match(name) or not (place and all(place) and _NAME.fullmatch(name)):
             raise InputError(f"I couldn't make out your name and place. {_FORM}")
         profile = Profile(name, *await asyncio.to_thread(_locate, place))
     except InputError:
         said = await _from_free_text(services, text)
         name = said.name or known.name or ""
-        if not _NAME.fullmatch(name) or not (said.location or (said.name and known.location and not place)):
+        if not _NAME.fullmatch(name) or not (said.location or (said.name and known.name and not place)):
             raise
         profile = replace(known, name=name)
         if said.location:
@@ -86,6 +107,8 @@ async def from_fields(name: str, location: str, zone: str) -> Profile:
 
 
 async def _from_free_text(services: Services, text: str) -> Introduced:
+    if field := _ONE_FIELD.fullmatch(text.rstrip(".!")):
+        return Introduced(name=field[2], location="") if field[1] else Introduced(name="", location=field[2])
     name, place = _SAYS_NAME.search(text), _SAYS_PLACE.search(text)
     said = Introduced(name=name[1] if name else "", location=place[1].strip(" ,") if place else "")
     if not (said.name and said.location):
@@ -122,7 +145,10 @@ def _unknown_zone(typed: str) -> InputError:
 
 def _shown(services: Services, profile: Profile) -> str:
     now = services.local_time(profile)
-    return escape(f"You're {profile.name} in {profile.location}, where it's {now:%H:%M} ({profile.zone}).")
+    where = f"in {profile.location}, where" if profile.location else "and"
+    return escape(f"You're {profile.name} {where} it's {now:%H:%M} ({now.tzinfo}).")
 
 
-PROFILE = Command("profile", "[NAME, TOWN[, ZONE]]", "Show or set your name, place and time zone.", _run)
+PROFILE = Command(
+    "profile", "[NAME, TOWN[, ZONE] | name NAME | place TOWN]", "Show or set your name, place and time zone.", _run
+)

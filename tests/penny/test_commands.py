@@ -36,6 +36,8 @@ async def test_a_parameter_comes_from_the_database_then_the_environment_then_the
     await penny.start(MESSAGE_MAX_STEPS=5)
     assert "= 3 (set here)" in await penny.say("/config show MESSAGE_MAX_STEPS")
     assert "= 5 (environment)" in await penny.say("/config reset MESSAGE_MAX_STEPS")
+    for joint in (" ", "=", " = "):
+        assert "search?q= (set here)" in await penny.say(f"/config SEARCH_URL{joint}https://a.example/search?q=")
 
 
 @pytest.mark.parametrize(
@@ -66,6 +68,14 @@ async def test_a_profile_needs_no_model_and_no_network(modelless, typed, shown):
     assert shown in await modelless.say(f"/profile {typed}")
     assert shown in await modelless.say("/profile")
     assert not modelless.sent_out
+
+
+async def test_a_profile_takes_a_date_of_birth_and_changes_one_part_at_a_time(modelless):
+    assert "Ada in Leeds" in await modelless.say("/profile Ada, Leeds, UTC, born March 5, 1990")
+    assert "Sam in Leeds" in await modelless.say("/profile name Sam")
+    assert "Sam in Paris, Texas" in await modelless.say("/profile place Paris, Texas")
+    assert "replaces “my birthday is March 5, 1990”" in await modelless.say("/profile 1990-03-06")
+    assert "1990-03-06" in await modelless.say("/memory facts")
 
 
 @pytest.mark.parametrize("typed", ["Ada", "Ada, Qwxzy", "Ada, London, Mars/Phobos", ", London", "Ada, " + "x" * 600])

@@ -8,6 +8,7 @@ from memory.schema import FactKind, FactRow
 from nodes.history.corrections import entry_for, repeated, subject_of
 from nodes.history.statements import project_of, tidied, with_reason
 from nodes.history.wording import shown
+from nodes.services import Services
 from penny.commands.call import Call
 
 MAX_NOTE_CHARS = 2000
@@ -17,31 +18,33 @@ async def remember(call: Call) -> str:
     text = tidied(call.text).removeprefix("that ")
     if not words(text):
         raise InputError("Say what I should remember, like: /remember my NAS is a Synology")
-    return await _save(call, "fact", text, None)
+    return await save(call.services, "fact", text, None, call.text, call.message_id)
 
 
 async def decide(call: Call) -> str:
     decision, reason = with_reason(tidied(call.text))
     if not words(decision := tidied(decision)):
         raise InputError("Say what you decided, like: /decide use Postgres because we need JSON #shop")
-    return await _save(call, "decision", decision, reason)
+    return await save(call.services, "decision", decision, reason, call.text, call.message_id)
 
 
-async def _save(call: Call, kind: FactKind, text: str, reason: str | None) -> str:
-    if len(call.text) > MAX_NOTE_CHARS:
+async def save(
+    services: Services, kind: FactKind, text: str, reason: str | None, typed: str, message_id: int | None
+) -> str:
+    """Gives what to tell the owner."""
+    if len(typed) > MAX_NOTE_CHARS:
         raise TooLargeError(
-            f"That has {len(call.text):,} characters, and a note can have {MAX_NOTE_CHARS:,}. Save it in parts."
+            f"That has {len(typed):,} characters, and a note can have {MAX_NOTE_CHARS:,}. Save it in parts."
         )
-    services = call.services
     fact = FactRow(
         kind=kind,
         origin="owner",
         subject=subject_of(text),
         text=text,
         reason=reason,
-        quote=call.text.strip(),
-        message_id=call.message_id,
-        project=project_of(call.text),
+        quote=typed.strip(),
+        message_id=message_id,
+        project=project_of(typed),
         time=services.clock.now(),
     )
     known = await services.memory.facts.all()
