@@ -8,6 +8,7 @@ from memory.schema import PreferenceRow, Valence
 from nodes.history.likeness import same_topics
 from nodes.history.pages import waiting_pages
 from nodes.history.state import Findings, HistoryState, Tally
+from nodes.outages import backs_off
 from nodes.services import Services
 
 MAX_ITEMS = 2000
@@ -18,6 +19,10 @@ _QUEUED = 20
 async def has_work(services: Services) -> bool:
     if not (await services.memory.backlog.next(1) or await waiting_pages(services)):
         return False
+    if (last := await services.memory.runs.latest("history")) and last.finished:
+        waited = services.clock.now() - last.finished
+        if backs_off(last.trace.get("outages", 0), waited, services.parameters.history_interval):
+            return False
     return not (await services.model.status()).problem
 
 
@@ -85,10 +90,18 @@ async def report(services: Services, state: HistoryState) -> HistoryState:
         lines.append(f"The model kept failing on {counted(tally.choked, 'item')}, so I did without it there.")
     if state["problem"]:
         lines.append(f"Stopped early: {state['problem']}")
+        await _count_outage(services, tally)
     pages, messages = len(await waiting_pages(services)), await services.memory.backlog.count()
     if left := _listed({"page": pages, "message": messages}):
         lines.append(f"Left for the next run: {left}.")
     return {"report": " ".join(lines) or "There was nothing new to learn from."}
+
+
+async def _count_outage(services: Services, tally: Tally) -> None:
+    """A run that got something done starts the count afresh."""
+    last = await services.memory.runs.latest("history")
+    before = last.trace.get("outages", 0) if last and tally == Tally() else 0
+    await services.memory.runs.save_trace({"outages": before + 1})
 
 
 def _listed(counts: dict[str, int]) -> str:

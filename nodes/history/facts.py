@@ -13,10 +13,11 @@ from memory.backlog import Said
 from memory.facts import Entry
 from memory.schema import FactKind, FactRow
 from nodes.grounding.languages import language
-from nodes.history.asking import decided, prompt
 from nodes.history.corrections import entry_for, repeated, repeats, subject_of
+from nodes.history.prompting import prompt
 from nodes.history.state import Findings, HistoryState
 from nodes.history.statements import Statement, holds, project_of, quoted_by, spelt_out, tidied, with_reason
+from nodes.outages import decided
 from nodes.services import Services
 
 MAX_NOTES = 6

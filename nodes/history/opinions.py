@@ -11,11 +11,12 @@ from memory.backlog import Said
 from memory.reactions import valence_of
 from memory.schema import Valence
 from nodes.grounding.languages import language
-from nodes.history.asking import decided, prompt
 from nodes.history.leaning import has_opinion, leaning
 from nodes.history.likeness import topic_terms
+from nodes.history.prompting import prompt
 from nodes.history.state import Findings, HistoryState, Topic
 from nodes.history.statements import Statement, holds, statements
+from nodes.outages import decided
 from nodes.planning.intent import Intent, intent_of, is_pasted
 from nodes.progress import announce
 from nodes.services import Services

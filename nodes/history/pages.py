@@ -10,8 +10,9 @@ from core.models import count_tokens
 from core.settings import OFF
 from core.text import sentences, shorten
 from nodes.grounding import check, without_invented_links
-from nodes.history.asking import insist, prompt
+from nodes.history.prompting import prompt
 from nodes.history.state import HistoryState
+from nodes.outages import insist
 from nodes.progress import announce
 from nodes.services import Services
 from tools.web import normalise

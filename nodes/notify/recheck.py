@@ -10,10 +10,11 @@ from pydantic import BaseModel
 from core.errors import ModelError
 from core.text import sentences, shorten, terms
 from memory.schema import MessageRow, ThoughtRow
-from nodes.history.asking import decided, prompt
+from nodes.history.prompting import prompt
 from nodes.notify.choosing import closeness
 from nodes.notify.outlook import take_stock
 from nodes.notify.state import NotifyState
+from nodes.outages import decided
 from nodes.planning.intent import Intent, intent_of, is_pasted
 from nodes.progress import announce
 from nodes.services import Services

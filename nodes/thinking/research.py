@@ -10,7 +10,7 @@ from core.errors import ModelError
 from core.models import Prompt
 from core.text import fold, shorten, terms
 from memory.profile import Profile
-from nodes.history.asking import decided
+from nodes.outages import decided
 from nodes.planning.scrub import scrub
 from nodes.progress import announce
 from nodes.prompts import fill

@@ -8,6 +8,7 @@ from core.markup import uncited
 from core.text import fold, terms
 from memory.schema import SeedingRow
 from nodes.history.likeness import topic_terms
+from nodes.outages import backs_off
 from nodes.planning.scrub import scrub
 from nodes.services import Services
 from nodes.thinking.following import FOLLOWED_FOR, due, worth_following
@@ -17,12 +18,11 @@ from nodes.thinking.state import Ending, Seed, ThinkingState
 TOPIC_MAX_CHARS = 200
 _TRIES_COUNTED = timedelta(days=180)
 _INTERESTS_SHOWN = 6
-_LONGEST_PAUSE = timedelta(hours=4)
-_MOST_DOUBLINGS = 20
 
 
 async def has_work(services: Services) -> bool:
-    if await _backs_off(services):
+    outages, usual = await services.memory.thoughts.outages(), services.parameters.inner_monologue_interval
+    if outages and backs_off(len(outages), services.clock.now() - outages[-1], usual):
         return False
     return isinstance(await _choose(services, eager=False), Seed) and not await _hindrance(services)
 
@@ -48,14 +48,6 @@ async def pick_seed(services: Services, state: ThinkingState) -> ThinkingState:
         "steps_left": services.parameters.inner_monologue_max_steps - 1,
         "ending": None,
     }
-
-
-async def _backs_off(services: Services) -> bool:
-    """Or an engine that turns her away, or a model that writes no JSON, would take each day's whole budget."""
-    if not (outages := await services.memory.thoughts.outages()):
-        return False
-    seconds = services.parameters.inner_monologue_interval * 2 ** min(len(outages) - 1, _MOST_DOUBLINGS)
-    return 0 <= (services.clock.now() - outages[-1]).total_seconds() < min(seconds, _LONGEST_PAUSE.total_seconds())
 
 
 async def _hindrance(services: Services) -> Ending | None:

@@ -9,7 +9,7 @@ from core.errors import ModelError
 from core.models import Prompt
 from core.text import shorten
 from nodes.answer import repair_request, tagged_sources
-from nodes.history.asking import decided, insist
+from nodes.outages import decided, insist
 from nodes.progress import announce
 from nodes.prompts import fill
 from nodes.services import Services

@@ -158,7 +158,7 @@ def _repeating(said: Said, now: datetime) -> Timing:
         raise UnclearError("On which day of the week?")
     if said.every in ("day", "week") and count > 1:
         return _striding(said, int(seconds // DAY_SECONDS), now)
-    days = _cron_days(said, int(count), now)
+    days = _cron_days(said, count, now)
     rule = ";".join(f"{clock.minute} {clock.hour} {fields}" for clock in _times(said) for fields in days)
     start = now
     if said.ahead or (said.day and said.every in ("day", "week")):  # As in "daily at 9am starting tomorrow".
@@ -174,24 +174,28 @@ def _striding(said: Said, days: int, now: datetime) -> Timing:
     return Timing(_once(said, now), f"every {days} days at {clock:%H:%M}")
 
 
-def _cron_days(said: Said, count: int, now: datetime) -> list[str]:
+def _cron_days(said: Said, count: float, now: datetime) -> list[str]:
     """The last three fields of each cron line."""
     if said.every in ("day", "week"):
         return [f"* * {','.join(WEEKDAYS[day] for day in said.weekdays or ()) or '*'}"]
-    if 12 % count or (said.every == "year" and count > 1):
+    if count not in ((1,) if said.every == "year" else (1, 2, 3, 4, 6, 12)):
         raise InputError("I can repeat every 1, 2, 3, 4, 6 or 12 months. Choose one of those.")
+
+    def months_from(first: int) -> list[int]:
+        return [first] if said.every == "year" else [month for month in range(1, 13) if (month - first) % count == 0]
+
+    def line(day: object, among: list[int], weekday: str = "*") -> list[str]:
+        return [f"{day} {'*' if len(among) == 12 else ','.join(map(str, among))} {weekday}"] if among else []
+
     if said.nth and said.weekdays:
-        return [f"* * {(said.weekdays[0] + 1) % 7}{'l' if said.nth < 0 else f'#{said.nth}'}"]
+        weekday = f"{(said.weekdays[0] + 1) % 7}{'l' if said.nth < 0 else f'#{said.nth}'}"
+        first = next_after(f"{_times(said)[-1]:%M %H} * * {weekday}", now).astimezone(now.tzinfo)
+        return line("*", months_from(first.month), weekday)
     if said.day is None or (said.every == "year" and not said.month):
         raise UnclearError(
             "On which date? Like “the 1st”." if said.every == "month" else "On which date? Like “8 May”."
         )
-    first = _dates(said, now.date())[0].month
-    months = [first] if said.every == "year" else [month for month in range(1, 13) if (month - first) % count == 0]
-
-    def line(day: object, among: list[int]) -> list[str]:
-        return [f"{day} {'*' if len(among) == 12 else ','.join(map(str, among))} *"] if among else []
-
+    months = months_from(_dates(said, now.date())[0].month)
     # Cron would skip a month that is too short. The rent is still due in it.
     if said.day in (-1, 31):
         return line("l", months)

@@ -130,7 +130,7 @@ async def test_she_waits_for_the_mains_and_for_a_quiet_processor(penny, monkeypa
     assert await likes(penny) == ["sailing"]
 
 
-async def test_a_model_that_is_down_is_tried_once_an_interval(penny):
+async def test_a_model_that_is_down_is_tried_less_and_less_often(penny):
     await penny.say("I love sailing")
     penny.model.script = lambda _: error(500, "out of memory")
     await penny.wait(minutes=2)
@@ -139,8 +139,13 @@ async def test_a_model_that_is_down_is_tried_once_an_interval(penny):
         await penny.wait(minutes=1)
     assert len(penny.model.chats) == tried
 
-    penny.model.script = learner
     await penny.wait(minutes=2)
+    assert len(penny.model.chats) > tried
+
+    penny.model.script = learner
+    await penny.wait(minutes=16)
+    assert await likes(penny) == []
+    await penny.wait(minutes=16)
     assert await likes(penny) == ["sailing"]
 
 

@@ -1,6 +1,7 @@
-"""Tells a model that is down from one that chokes on a single item."""
+"""For background work: tells a model that is down from one that chokes on a single item, and waits an outage out."""
 
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel
@@ -12,13 +13,12 @@ from nodes.prompts import fill
 T = TypeVar("T")
 S = TypeVar("S", bound=BaseModel)
 
+_LONGEST_PAUSE = timedelta(hours=4)
+_MOST_DOUBLINGS = 20
+
 
 class Probe(BaseModel):
     ready: Literal["yes"]
-
-
-def prompt(name: str, /, **values: object) -> Prompt:
-    return Prompt(fill("learn"), (), fill(name, **values))
 
 
 async def insist(model: Model, ask: Callable[[], Awaitable[T]]) -> T | None:
@@ -30,9 +30,15 @@ async def insist(model: Model, ask: Callable[[], Awaitable[T]]) -> T | None:
         try:
             return await ask()
         except ModelError:
-            await model.decide(prompt("learn_probe"), Probe, purpose="probe", reply_tokens=30)
+            await model.decide(Prompt(fill("learn"), (), fill("learn_probe")), Probe, purpose="probe", reply_tokens=30)
     return None
 
 
 async def decided(model: Model, asked: Prompt, schema: type[S], purpose: str) -> S | None:
     return await insist(model, lambda: model.decide(asked, schema, purpose=purpose, reply_tokens=400))
+
+
+def backs_off(outages: int, since_the_last: timedelta, usual_seconds: float) -> bool:
+    """Each further outage in a row doubles the wait, or failed tries would take each day's whole budget."""
+    seconds = usual_seconds * 2 ** min(outages - 1, _MOST_DOUBLINGS)
+    return outages > 0 and 0 <= since_the_last.total_seconds() < min(seconds, _LONGEST_PAUSE.total_seconds())
