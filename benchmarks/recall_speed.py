@@ -9,8 +9,8 @@ import random
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Sequence
-from contextlib import closing
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -65,30 +65,51 @@ async def measure(data: Path) -> list[Figure]:
 
 
 async def measure_in(home: Path, data: Path) -> list[Figure]:
-    talks, clock, figures = conversations(data), Clock(), []
-    turns = [turn for talk in talks for turn in talk.turns]
-    questions = random.Random(0).sample([question for talk in talks for question, _ in talk.questions], QUESTIONS)
-    environment = quiet_environment(home) | {"LLM_API_URL": "none"}
+    asked = [question for talk in conversations(data) for question, _ in talk.questions]
+    questions, figures = random.Random(0).sample(asked, QUESTIONS), []
+    peaks: list[float] = []
+    async with _opened(home, data) as (memory, indexes, embedder):
+        for size in SIZES:
+            await _add_up_to(size, memory, data)
+            ours, chromas = await _peak_memory(indexes)
+            figures += await _timings(size, questions, memory, indexes, embedder)
+            limit = 1.1 * peaks[0] if peaks else None
+            figures.append(Figure(f"{size:,}: Penny's peak memory while indexing, MB", ours, at_most=limit))
+            figures.append(Figure(f"{size:,}: Chroma's, MB", chromas))
+            peaks.append(ours)
+    return figures
+
+
+async def fill(home: Path, data: Path, size: int) -> None:
+    """Leave that many messages in a data folder, all indexed."""
+    async with _opened(home, data) as (memory, indexes, _):
+        await _add_up_to(size, memory, data)
+        await indexes.catch_up()
+
+
+@asynccontextmanager
+async def _opened(home: Path, data: Path) -> AsyncIterator[tuple[Memory, Indexes, Embedder]]:
+    environment, clock = quiet_environment(home) | {"LLM_API_URL": "none"}, Clock()
     del environment["EMBEDDING_ONNX_MODEL"]
     settings = Settings.load(environment)
     async with open_memory(settings, environment, clock) as memory:
         embedder = _Synthetic(settings, memory.ledger, Model(settings, memory.ledger, memory.runs, clock))
         await embedder.wait_until_loaded()
-        if (centres := await embedder.embed([turn["text"] for turn in turns[::10]])) is None:
+        if (centres := await embedder.embed([turn["text"] for turn in _turns(data)[::10]])) is None:
             raise SystemExit(embedder.problem)
         embedder.centres = centres
         async with open_indexes(settings, memory, embedder) as indexes:
-            peaks: list[float] = []
-            for size in SIZES:
-                for first in range(await memory.messages.count(), size, 1000):
-                    await memory.database.run(partial(_add_thousand, turns=turns, first=first))
-                ours, chromas = await _peak_memory(indexes)
-                figures += await _timings(size, questions, memory, indexes, embedder)
-                limit = 1.1 * peaks[0] if peaks else None
-                figures.append(Figure(f"{size:,}: Penny's peak memory while indexing, MB", ours, at_most=limit))
-                figures.append(Figure(f"{size:,}: Chroma's, MB", chromas))
-                peaks.append(ours)
-    return figures
+            yield memory, indexes, embedder
+
+
+def _turns(data: Path) -> list[dict[str, str]]:
+    return [turn for talk in conversations(data) for turn in talk.turns]
+
+
+async def _add_up_to(size: int, memory: Memory, data: Path) -> None:
+    turns = _turns(data)
+    for first in range(await memory.messages.count(), size, 1000):
+        await memory.database.run(partial(_add_thousand, turns=turns, first=first))
 
 
 def _add_thousand(session: Session, turns: list[dict[str, str]], first: int) -> None:
