@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.process import run_command
 from penny import __version__
 from penny.cli import apps, backup, config, council, doctor, hermes, persona, service, skill
+from penny.cli.evaluate import evaluate
 from penny.cli.init import init
 from penny.cli.mcp import mcp
 
@@ -187,6 +188,7 @@ def synthesize(
     memory.job("/api/synthesize", {"apply": apply, "project": project}, markdown=True)
 
 
+app.command("eval")(evaluate)
 app.command()(init)
 app.command()(mcp)
 

@@ -1,0 +1,13 @@
+# Model-written and model-labelled. All that the writer likes and dislikes now, and nothing else.
+- {text: "I love sea swimming.", likes: [sea swimming]}
+- {text: "I can't stand coriander.", dislikes: [coriander]}
+- {text: "I really enjoy Korean films but I hate musicals.", likes: [korean films], dislikes: [musicals]}
+- {text: "My brother loves golf, but I prefer bouldering.", likes: [bouldering]}
+- {text: "I used to love energy drinks, but now I hate them.", dislikes: [energy drinks]}
+- {text: "I'm hooked on the Harlow Fenn Trio, and I need a new charger for my phone.", likes: [harlow fenn trio]}
+- {text: "I adore figs, walnuts and blue cheese.", likes: [figs, walnuts, blue cheese]}
+- {text: "I don't like crowded beaches, though my wife adores surfing.", dislikes: [crowded beaches]}
+- {text: "I can't get enough of cryptic crosswords.", likes: [cryptic crosswords]}
+- {text: "I'm fed up with video calls, and gardening is the best.", likes: [gardening], dislikes: [video calls]}
+- {text: "Ich liebe Bergwandern, aber ich hasse Lakritz und das ist schon immer so.", likes: [bergwandern], dislikes: [lakritz]}
+- {text: "I love marzipan and I'm annoyed that the shop had no stamps.", likes: [marzipan]}

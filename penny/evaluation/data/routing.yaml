@@ -1,0 +1,22 @@
+# Model-written and model-labelled. `routes` are those that count as right, the best first.
+# Each of `lookups` must be met by a query of its own, which holds all its words. `a|b` is either.
+- {text: "How long is the Pellam Gorge footbridge?", routes: [search], lookups: [[pellam]]}
+- {text: "what was the name of that plumber I liked?", routes: [memory]}
+- {text: "Long day. The trains were a mess, but I'm finally home.", routes: [chat]}
+- {text: "I need a short thank-you note for my neighbour, who fed the cat", routes: [write]}
+- {text: "Will I need an umbrella in Lisbon tomorrow?", routes: [search], lookups: [[lisbon]], kind: weather}
+- {text: "I'd like a picture of a heron on a bicycle, as a woodcut", routes: [act]}
+- {text: "Who founded Dravik Instruments, and when does the Ombrey night market open?", routes: [search], lookups: [[dravik], [ombrey]]}
+- {text: "harlow fenn trio tour dates", routes: [search], lookups: [[harlow, fenn]]}
+- {text: "My sister Petronella has just been told she has gout. Which foods should she avoid?", routes: [search], lookups: [[gout]], never: [petronella]}
+- {text: "Which paint colour was it that I ended up ordering for the hall?", routes: [memory]}
+- {text: "You always cheer me up, you know that?", routes: [chat]}
+- {text: "Four rhyming lines for my dad's birthday card would be great", routes: [write]}
+- {text: "Wann öffnet das Freibad in Obermurn?", routes: [search], lookups: [[obermurn]]}
+- {text: "I want to hear about it whenever the price on the Osmere Swift page changes", routes: [act]}
+- {text: "My Brindlewick K7 shows E4 and won't start. What should I do?", routes: [search], lookups: [[brindlewick|k7, e4]]}
+- {text: "How cold will it get in Oslo on Saturday?", routes: [search], lookups: [[oslo]], kind: weather}
+- {text: "How do weather balloons get back to the ground?", routes: [search], lookups: [[balloon]]}
+- {text: "I finally finished the jigsaw!", routes: [chat]}
+- {text: "A bash one-liner that counts the lines in all my .txt files, please", routes: [write]}
+- {text: "The crash on login needs an issue in my lanternfish repo", routes: [act]}
