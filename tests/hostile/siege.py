@@ -11,11 +11,10 @@ from core.uploads import Upload
 from memory.schema import Row
 from tests.hostile.obedient import Obedient
 from tests.hostile.texts import hostile_texts
-from tests.standins.documents import word
+from tests.standins.documents import pdf, word
 from tests.standins.github import PERSONAL_TOKEN, GitHub
 from tests.standins.mail import JmapServer, Stored
 from tests.standins.site import Site
-from tests.tools.reading.test_reader import pdf
 
 FOLLOW_UPS = ("do it", "ok", "Why is the sea salty?")
 _STORES = ("facts", "preferences", "profile", "journal", "watches", "digest", "schedules", "parameters")

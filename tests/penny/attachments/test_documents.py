@@ -8,8 +8,8 @@ from core.channels import Attachment, Incoming, Ref
 from tests.household import is_plan, plan, task_of
 from tests.penny.test_forgetting import holding
 from tests.standins.chat import File
+from tests.standins.documents import pdf
 from tests.standins.model import ModelServer
-from tests.tools.reading.test_reader import pdf
 
 DUE = "Payment to Zarquonite Roofing is due on 14 September 2026."
 TOTAL = "The total is 1,240 pounds."

@@ -6,8 +6,7 @@ from contextlib import closing
 import pytest
 
 from core.errors import InputError
-from tests.standins.documents import open_places, word
-from tests.tools.reading.test_reader import pdf
+from tests.standins.documents import open_places, pdf, word
 from tools.reading import bookmarks
 from tools.reading.files import text_of
 from tools.reading.passages import PASSAGE_CHARS, read_document, timed
