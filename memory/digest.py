@@ -12,10 +12,9 @@ from core.messages import Answer
 from memory.database import Store, transaction
 from memory.outbox import post
 from memory.schema import MessageRow, RunRow
-from memory.schema.digest import Awaited, DigestRow
+from memory.schema.digest import NOTICE_RUN, Awaited, DigestRow
 
 MAX_WAITING = 500
-_PREFIX = "notice-"
 
 Compose = Callable[[Sequence[DigestRow]], tuple[Answer, int]]
 """One message, and how many of the notices it holds, from the first on."""
@@ -28,15 +27,16 @@ class Digest(Store):
     def send(self, session: Session, answer: Answer, *, channel: str, run_id: str, hourly: int) -> None:
         """Once a run, however often that is resumed."""
         now = self.clock.now()
-        if session.scalar(select(MessageRow.id).filter_by(run_id=_PREFIX + run_id)):
+        if session.scalar(select(MessageRow.id).filter_by(run_id=NOTICE_RUN + run_id)):
             return
         lately = MessageRow.time.between(now - timedelta(hours=1), now)
-        if (session.scalar(select(func.count()).where(lately, MessageRow.run_id.startswith(_PREFIX))) or 0) >= hourly:
+        sent = select(func.count()).where(lately, MessageRow.run_id.startswith(NOTICE_RUN))
+        if (session.scalar(sent) or 0) >= hourly:
             raise TooLargeError(
                 f"That was not sent: the limit is {hourly} notices an hour. "
                 "Send it later, or with severity low, which waits for the digest."
             )
-        post(session, answer, channel=channel, run_id=_PREFIX + run_id, time=now)
+        post(session, answer, channel=channel, run_id=NOTICE_RUN + run_id, time=now)
 
     @transaction
     def hold(self, session: Session, notice: DigestRow) -> int:

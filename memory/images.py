@@ -7,8 +7,7 @@ from sqlalchemy.orm import Session
 
 from core.clock import Clock
 from memory.database import Database, Store, transaction
-from memory.schema import MessageRow, ThoughtRow
-from memory.schema.thoughts import ImageRow
+from memory.schema import ImageRow, MessageRow, ThoughtRow
 
 _MAX_CACHED = 5000
 

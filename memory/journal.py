@@ -1,21 +1,20 @@
 """The owner's journal."""
 
-from datetime import date, datetime, timedelta
+from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from core.messages import Answer
 from core.records import current_run
+from memory.asking import run_that_asked
 from memory.database import Store, transaction
 from memory.outbox import post
-from memory.schema import MessageRow, RunRow
-from memory.schema.journal import JournalRow
+from memory.schema import JournalRow, MessageRow
 
 ASKED = "asked for the journal"
 """The outcome of a turn that ends in one of the journal's questions."""
-_ANSWER_WITHIN = timedelta(hours=1)
 
 
 class Journal(Store):
@@ -48,13 +47,13 @@ class Journal(Store):
         """The trace of the turn before this message, if that asked one of the questions a short while earlier."""
         if not (message := session.get(MessageRow, message_id)):
             return None
-        run = _asking(session, channel, message.time, MessageRow.id < message_id)
+        run = run_that_asked(session, channel, ASKED, message.time, message_id)
         return run.trace if run else None
 
     @transaction
     def is_asking(self, session: Session, channel: str) -> bool:
         """Whether the next message there would answer one of the questions."""
-        return _asking(session, channel, self.clock.now()) is not None
+        return run_that_asked(session, channel, ASKED, self.clock.now()) is not None
 
     @transaction
     def remind(self, session: Session, day: date, answer: Answer, channel: str) -> bool:
@@ -65,10 +64,3 @@ class Journal(Store):
             return False
         post(session, answer, channel=channel, run_id=run_id, time=self.clock.now())
         return True
-
-
-def _asking(session: Session, channel: str, time: datetime, *conditions: ColumnElement[bool]) -> RunRow | None:
-    said = select(MessageRow.run_id).filter_by(role="user", channel=channel)
-    lately = said.where(MessageRow.time > time - _ANSWER_WITHIN, *conditions)
-    last = lately.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1).scalar_subquery()
-    return session.scalar(select(RunRow).where(RunRow.id == last, RunRow.outcome == ASKED))

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from core.errors import TooLargeError
 from memory.database import Store, transaction
-from memory.schema.notes import NoteRow, QuestionRow
+from memory.schema import NoteRow, QuestionRow
 
 MAX_A_DAY = 200
 """From one client in 24 hours, so that an agent in a loop cannot bury the rest."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import case, delete, exists, func, select, update
+from sqlalchemy import case, delete, exists, func, select
 from sqlalchemy.orm import Session, defer
 
 from core.clock import Clock
@@ -23,10 +23,10 @@ from memory.schema import (
     ReactionRow,
     ThoughtRow,
 )
+from memory.thoughts import WAITING, withdraw
 
 _SHARED_KEPT_IN_MIND = 300
 
-_WAITING = (ThoughtRow.shared_in.is_(None), ThoughtRow.shared.is_(None), ThoughtRow.withdrawn.is_(None))
 _REACHED = func.coalesce(ThoughtRow.shared, case((ThoughtRow.valence.is_not(None), ThoughtRow.read)))
 _OWNERS = (MessageRow.role == "user", MessageRow.run_id.is_not(None))
 _CONVERSING = (*_OWNERS, MessageRow.kind.in_(("chat", "private")))
@@ -101,7 +101,7 @@ class Notices(Store):
     @transaction
     def waiting(self, session: Session) -> list[ThoughtRow]:
         """Newest first, and without their pictures."""
-        query = select(ThoughtRow).options(defer(ThoughtRow.image)).where(*_WAITING)
+        query = select(ThoughtRow).options(defer(ThoughtRow.image)).where(*WAITING)
         return list(session.scalars(query.order_by(ThoughtRow.time.desc(), ThoughtRow.id.desc())))
 
     @transaction
@@ -114,7 +114,7 @@ class Notices(Store):
     @transaction
     def withdraw(self, session: Session, reasons: Mapping[int, str]) -> None:
         for thought_id, reason in reasons.items():
-            session.execute(update(ThoughtRow).filter_by(id=thought_id).where(*_WAITING).values(withdrawn=reason))
+            withdraw(session, ThoughtRow.id == thought_id, reason)
 
     @transaction
     def last_incoming(self, session: Session) -> int:
@@ -145,7 +145,7 @@ class Notices(Store):
         rests_on: int | None = None,
     ) -> bool:
         """A thought, or else a check-in. False if what it rests on is gone. Ring the outbox's bell after."""
-        if thought_id and not session.scalar(select(ThoughtRow.id).filter_by(id=thought_id).where(*_WAITING)):
+        if thought_id and not session.scalar(select(ThoughtRow.id).filter_by(id=thought_id).where(*WAITING)):
             return False
         if rests_on and not session.get(MessageRow, rests_on):
             return False

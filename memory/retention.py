@@ -11,10 +11,20 @@ from core.parameters import Parameters
 from memory.database import Store, transaction
 from memory.images import drop_unused
 from memory.runs import EXPIRED, IS_EXPIRED
-from memory.schema import KnowledgeRow, LedgerRow, MessageRow, ModelCallRow, PageRow, RunRow, SeedingRow, ThoughtRow
-from memory.schema.audit import AuditRow
+from memory.schema import (
+    AuditRow,
+    KnowledgeRow,
+    LedgerRow,
+    MessageRow,
+    ModelCallRow,
+    PageRow,
+    RunRow,
+    SeedingRow,
+    ThoughtRow,
+    UsageRow,
+)
+from memory.schema.digest import NOTICE_RUN
 from memory.schema.thoughts import IS_NEW
-from memory.schema.usage import UsageRow
 
 _RUNS_A_BATCH = 20
 _ROWS_A_BATCH = 200
@@ -30,7 +40,7 @@ _LEADS_ON = exists().where(PageRow.run_id == RunRow.id) | (
 
 _CALL_IS_NEEDED = (
     exists().where(MessageRow.run_id == AuditRow.run_id)
-    | exists().where(MessageRow.run_id == "notice-" + AuditRow.run_id)
+    | exists().where(MessageRow.run_id == NOTICE_RUN + AuditRow.run_id)
     | exists().where(LedgerRow.run_id == AuditRow.run_id)
     | exists().where(RunRow.id == AuditRow.run_id, RunRow.finished.is_(None))
     | ((AuditRow.verb == "produce") & AuditRow.result.is_not(None))

@@ -15,6 +15,7 @@ from core.clock import Clock
 from core.errors import TooLargeError
 from core.messages import Answer, Message
 from core.recurrence import follows_the_wall, moment, next_after
+from memory.asking import run_that_asked
 from memory.database import Database, Store, transaction
 from memory.messages import as_message
 from memory.outbox import post
@@ -28,7 +29,6 @@ ASKED = "asked when"
 """The outcome of a turn that ended in a question about the timing."""
 
 _BRIEFINGS_KEPT = 14
-_ANSWER_WITHIN = timedelta(hours=1)
 _RESUMED_WITHIN = timedelta(hours=1)
 """An older checkpoint would deliver the forecast of the day on which she was stopped."""
 
@@ -154,14 +154,7 @@ class Schedules(Store):
     @transaction
     def open_question(self, session: Session, channel: str, message_id: int) -> dict[str, Any] | None:
         """The trace of the turn before this message, if that asked for a timing a short while ago."""
-        before = select(MessageRow.run_id).where(
-            MessageRow.time > self.clock.now() - _ANSWER_WITHIN,
-            MessageRow.id < message_id,
-            MessageRow.role == "user",
-            MessageRow.channel == channel,
-        )
-        last = before.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1).scalar_subquery()
-        run = session.scalar(select(RunRow).where(RunRow.id == last, RunRow.outcome == ASKED))
+        run = run_that_asked(session, channel, ASKED, self.clock.now(), message_id)
         return run.trace if run else None
 
 

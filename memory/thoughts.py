@@ -13,7 +13,7 @@ from core.records import current_run
 from memory.database import Store, transaction
 from memory.schema import FactRow, MentionRow, MessageRow, RunRow, SeedingRow, SeedKind, ThoughtRow, Valence
 
-_WAITING = (ThoughtRow.shared_in.is_(None), ThoughtRow.shared.is_(None), ThoughtRow.withdrawn.is_(None))
+WAITING = (ThoughtRow.shared_in.is_(None), ThoughtRow.shared.is_(None), ThoughtRow.withdrawn.is_(None))
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,15 @@ def found(session: Session, thought_id: int) -> ThoughtRow:
     return row
 
 
+def withdraw(session: Session, which: ColumnElement[bool], why: str) -> None:
+    """Of those thoughts, the ones that still wait will not be sent."""
+    session.execute(update(ThoughtRow).where(which, *WAITING).values(withdrawn=why))
+
+
 def mark_read(session: Session, time: datetime, which: ColumnElement[bool]) -> None:
     """What the owner has read is not sent."""
     session.execute(update(ThoughtRow).where(which, ThoughtRow.read.is_(None)).values(read=time))
-    session.execute(update(ThoughtRow).where(which, *_WAITING).values(withdrawn="You have read it."))
+    withdraw(session, which, "You have read it.")
 
 
 class Thoughts(Store):
@@ -107,12 +112,12 @@ class Thoughts(Store):
         """None takes a rating back. Whoever rates a thought has read it, so it is no longer sent."""
         found(session, thought_id).valence = valence
         if valence:
-            _withdraw(session, [thought_id], "You rated it before it was sent.")
+            withdraw(session, ThoughtRow.id == thought_id, "You rated it before it was sent.")
             mark_read(session, self.clock.now(), ThoughtRow.id == thought_id)
 
     @transaction
     def withdraw(self, session: Session, ids: Collection[int], why: str) -> None:
-        _withdraw(session, ids, why)
+        withdraw(session, ThoughtRow.id.in_(ids), why)
 
     @transaction
     def tries(self, session: Session, since: datetime) -> list[SeedingRow]:
@@ -181,7 +186,3 @@ class Thoughts(Store):
         shown = select(MentionRow.preference_id).join(MessageRow)
         here = shown.where(MessageRow.kind != "imported")
         return set(session.scalars(shown)) - set(session.scalars(here))
-
-
-def _withdraw(session: Session, ids: Collection[int], why: str) -> None:
-    session.execute(update(ThoughtRow).where(ThoughtRow.id.in_(ids), *_WAITING).values(withdrawn=why))

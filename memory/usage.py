@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from core.records import ModelCall
 from core.settings.roles import Price
 from memory.database import Store, transaction
-from memory.schema.usage import UsageRow
+from memory.schema import UsageRow
 
 MAX_DAYS = 3660
 

@@ -10,27 +10,29 @@ from sqlalchemy import ColumnElement, SQLColumnExpression, func, select
 from core.messages import MadeFile
 from memory.schema import (
     AttachmentRow,
+    AuditRow,
+    DigestRow,
+    DocumentRow,
     DomainRow,
     FactRow,
+    ImageRow,
+    JournalRow,
     KnowledgeRow,
     LedgerRow,
     MessageRow,
     ModelCallRow,
+    NoteRow,
     PageRow,
+    PassageRow,
     PreferenceRow,
     ProfileRow,
+    QuestionRow,
     Row,
     RunRow,
     ScheduleRow,
     ThoughtRow,
+    WatchRow,
 )
-from memory.schema.audit import AuditRow
-from memory.schema.digest import DigestRow
-from memory.schema.journal import JournalRow
-from memory.schema.library import DocumentRow, PassageRow
-from memory.schema.notes import NoteRow, QuestionRow
-from memory.schema.thoughts import ImageRow
-from memory.schema.watches import WatchRow
 
 SEARCHED: dict[type[Row], tuple[str, ...]] = {
     MessageRow: ("text", "sources", "files", "speaker", "imported_id"),

@@ -16,38 +16,32 @@ from memory.images import drop_unused
 from memory.schema import (
     AttachmentRow,
     CitationRow,
-    DomainRow,
     FactRow,
+    JournalRow,
     KnowledgeRow,
     LedgerRow,
     MentionRow,
     MessageRow,
     ModelCallRow,
+    NoteRow,
     PageRow,
     PreferenceRow,
     ProfileRow,
+    QuestionRow,
     ReadingRow,
     Row,
     RunRow,
-    ScheduleRow,
     SeedingRow,
     ThoughtRow,
+    WatchRow,
 )
-from memory.schema.audit import AuditRow
-from memory.schema.digest import DigestRow
-from memory.schema.journal import JournalRow
-from memory.schema.library import DocumentRow, PassageRow
-from memory.schema.notes import NoteRow, QuestionRow
-from memory.schema.watches import WatchRow
 
 _BATCH = 500
 _CLEARED = "Cleared, in case it held something that was later forgotten."
 _ROWID: ColumnElement[int] = literal_column("rowid")
 _FIELD_NAME = re.compile("[a-z0-9_]*")
-_DELETED = (
-    AuditRow, DigestRow, JournalRow, PassageRow, DocumentRow, WatchRow, NoteRow,
-    DomainRow, ScheduleRow, ThoughtRow, FactRow, PreferenceRow, KnowledgeRow, PageRow, LedgerRow, MessageRow,
-)  # fmt: skip
+_BLANKED = (ProfileRow, RunRow, ModelCallRow)
+"""Their rows lose their words, and stay. A match in any other table costs the row."""
 
 
 class Eraser(Store):
@@ -93,8 +87,9 @@ class Eraser(Store):
             session.execute(update(ProfileRow).values(name=None, location=None, zone=None))
         unseen = {"summary": "", "state": None, "error": "", "checked": None}
         session.execute(update(WatchRow).where(among(WatchRow.id, doomed.sightings)).values(unseen))
-        for table in _DELETED:
-            session.execute(delete(table).where(among(_ROWID, doomed.rows[table])))
+        for table, ids in doomed.rows.items():
+            if table not in _BLANKED:
+                session.execute(delete(table).where(among(_ROWID, ids)))
         drop_unused(session)
 
     async def _matches(self, table: type[Row], names: Sequence[str], needle: Sought) -> set[int]:

@@ -10,13 +10,19 @@ from core.evidence import NOTE_ADDRESS, library_address
 from core.messages import MadeFile
 from memory.forgetting.doomed import Doomed, among
 from memory.forgetting.needle import Phrases
-from memory.schema import LedgerRow, MessageRow, RunRow
-from memory.schema.audit import AuditRow
-from memory.schema.digest import DigestRow
-from memory.schema.journal import JournalRow
-from memory.schema.library import DocumentRow, PassageRow
-from memory.schema.notes import NoteRow
-from memory.schema.watches import WatchRow
+from memory.schema import (
+    AuditRow,
+    DigestRow,
+    DocumentRow,
+    JournalRow,
+    LedgerRow,
+    MessageRow,
+    NoteRow,
+    PassageRow,
+    RunRow,
+    WatchRow,
+)
+from memory.schema.digest import NOTICE_RUN
 
 
 def dictated_in(session: Session, doomed: Doomed) -> set[int]:
@@ -43,7 +49,7 @@ def add_results(session: Session, doomed: Doomed) -> None:
         *(select(table.run_id).where(among(table.id, rows[table])) for table in (MessageRow, JournalRow, DigestRow))
     )
     rows[AuditRow].update(session.scalars(select(AuditRow.id).where(AuditRow.run_id.in_(runs))))
-    notices = select("notice-" + AuditRow.run_id).filter_by(verb="notify").where(among(AuditRow.id, rows[AuditRow]))
+    notices = select(NOTICE_RUN + AuditRow.run_id).filter_by(verb="notify").where(among(AuditRow.id, rows[AuditRow]))
     rows[MessageRow].update(session.scalars(select(MessageRow.id).where(MessageRow.run_id.in_(notices))))
     _add_files(session, doomed)
 

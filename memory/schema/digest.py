@@ -11,6 +11,8 @@ from memory.schema.base import Origin, Row
 Severity = Literal["critical", "high", "medium", "low", "info"]
 Awaited = Literal["digest", "quiet"]
 """`quiet` is the end of quiet hours or of a mute."""
+NOTICE_RUN = "notice-"
+"""Before the id of the run that called the verb, it makes the `run_id` of the message that the call sent."""
 
 
 class DigestRow(Row):
