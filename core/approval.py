@@ -4,6 +4,7 @@ from typing import Protocol
 
 MAX_REQUEST_CHARS = 1500
 """A request is shown whole or not at all, and has to fit one message on every channel."""
+NO_LONGER_OPEN = "That request is no longer open, so your answer changed nothing."
 
 
 class Approver(Protocol):

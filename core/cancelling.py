@@ -1,9 +1,9 @@
-"""Work that should not be cut off halfway."""
+"""Work that should not be cut off halfway, and work that should not outlive its block."""
 
 import asyncio
-from collections.abc import Awaitable
-from contextlib import suppress
-from typing import TypeVar
+from collections.abc import AsyncIterator, Awaitable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -20,3 +20,15 @@ async def unbroken(work: Awaitable[T], grace: float | None = None) -> T:
             with suppress(asyncio.CancelledError):
                 await asyncio.wait([task])
         raise
+
+
+@asynccontextmanager
+async def alongside(*work: Coroutine[Any, Any, T]) -> AsyncIterator[list[asyncio.Task[T]]]:
+    """Runs it until the block ends. Unlike in a `TaskGroup`, a failure is raised only to whoever awaits that task."""
+    tasks = [asyncio.create_task(each) for each in work]
+    try:
+        yield tasks
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

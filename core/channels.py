@@ -1,12 +1,15 @@
 """What a chat service's transport and Penny are to each other. Who is the owner, and what is stored, is up to her."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from core.errors import TooLargeError
 from core.messages import Answer, Stage
 
 MAX_ATTACHMENT_BYTES = 20_000_000
+PROGRESS: Mapping[Stage, str] = {"thinking": "💭", "searching": "🔍", "reading": "📖"}
+"""Her reactions to a message that she is working on, where a service allows them."""
 
 
 @dataclass(frozen=True)
@@ -152,3 +155,13 @@ class Channel(Protocol):
         """Raises `TooLargeError` past `MAX_ATTACHMENT_BYTES`, without reading further."""
 
     async def aclose(self) -> None: ...
+
+
+async def within_limit(pieces: AsyncIterable[bytes], refusal: str) -> bytes:
+    """The whole of a download. Past `MAX_ATTACHMENT_BYTES`, it reads no further."""
+    data = bytearray()
+    async for piece in pieces:
+        data += piece
+        if len(data) > MAX_ATTACHMENT_BYTES:
+            raise TooLargeError(refusal)
+    return bytes(data)

@@ -63,6 +63,12 @@ class Source(BaseModel, frozen=True):
         """A caveat, where it is less than the page itself."""
         return _LABELS.get(self.kind)
 
+    @property
+    def details(self) -> str:
+        """Its date and its caveat, to follow its title."""
+        day = f"{self.date.day} {self.date:%b %Y}" if self.date else None
+        return "".join(f" · {detail}" for detail in (day, self.label) if detail)
+
     def as_shown(self) -> "Source":
         return self.model_copy(update={"url": shown_address(self.url)})
 

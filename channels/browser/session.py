@@ -11,8 +11,9 @@ from pydantic import BaseModel, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from channels.browser.frames import Problem
+from core.cancelling import alongside
 from core.devices import Device
-from core.errors import InputError, PennyError
+from core.errors import InputError, PennyError, unforeseen
 from core.settings import explain
 
 log = logging.getLogger(__name__)
@@ -51,13 +52,8 @@ class Session:
 
     async def run(self) -> None:
         """Until either side closes."""
-        tasks: list[asyncio.Future[Any]] = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
-        try:
+        async with alongside(self._read(), self._write()) as tasks:
             await asyncio.wait([*tasks, self._closing], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
         with suppress(WebSocketDisconnect, RuntimeError):  # The page has gone already.
             await self._socket.close(self._closing.result() if self._closing.done() else 1000)
 
@@ -94,7 +90,7 @@ class Session:
             self.send(Problem(text=str(error), id=about))
         except Exception as error:
             log.exception("A frame could not be handled")
-            self.send(Problem(text=f"Something broke on my side ({type(error).__name__}).", id=about))
+            self.send(Problem(text=unforeseen(error), id=about))
 
 
 def _parsed(kind: type[F], fields: dict[str, Any]) -> F:

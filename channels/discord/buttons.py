@@ -9,6 +9,7 @@ from discord.http import Route
 
 from channels.discord.envelopes import Press
 from channels.discord.failures import explained
+from core.approval import NO_LONGER_OPEN
 from core.channels import Desk
 from core.errors import ChannelError
 
@@ -17,7 +18,7 @@ _NOTED: dict[str, Any] = {"type": discord.InteractionResponseType.deferred_messa
 _TOO_LATE: dict[str, Any] = {
     "type": discord.InteractionResponseType.channel_message.value,
     "data": {
-        "content": "That request is no longer open, so your answer changed nothing.",
+        "content": NO_LONGER_OPEN,
         "flags": discord.MessageFlags(ephemeral=True).value,
     },
 }

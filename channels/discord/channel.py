@@ -16,14 +16,12 @@ from channels.discord.failures import explained
 from channels.discord.files import fetch_attachment
 from channels.discord.listener import Listener
 from channels.markup import render
-from core.channels import Attachment, Desk, Outgoing, Ref
+from core.channels import PROGRESS, Attachment, Desk, Outgoing, Ref
 from core.errors import ChannelError, OutageError
 from core.messages import Answer, Stage
 from core.settings import Settings
 
 log = logging.getLogger(__name__)
-
-_PROGRESS: dict[Stage, str] = {"thinking": "💭", "searching": "🔍", "reading": "📖"}
 
 
 class Discord:
@@ -96,12 +94,12 @@ class Discord:
     async def progress(self, ref: Ref, stage: Stage | None) -> None:
         """Discord keeps every reaction, so the last is taken away. After a restart, it may have been any."""
         message = self._chat(ref.address).get_partial_message(int(ref.id))
-        wanted = {_PROGRESS[stage]} if stage else set()
-        stale = self._shown.pop(ref, set() if stage else set(_PROGRESS.values())) - wanted
+        wanted = {PROGRESS[stage]} if stage else set()
+        stale = self._shown.pop(ref, set() if stage else set(PROGRESS.values())) - wanted
         async with explained():
             if stage:
                 self._shown[ref] = stale | wanted
-                await message.add_reaction(_PROGRESS[stage])
+                await message.add_reaction(PROGRESS[stage])
             for emoji in stale:
                 await self._client.http.remove_own_reaction(ref.address, ref.id, emoji)
                 self._shown.get(ref, set()).discard(emoji)

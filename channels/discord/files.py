@@ -2,12 +2,13 @@
 
 import httpx
 
-from core.channels import MAX_ATTACHMENT_BYTES
-from core.errors import ChannelError, OutageError, TooLargeError
+from core.channels import MAX_ATTACHMENT_BYTES, within_limit
+from core.errors import ChannelError, OutageError
 from core.models.connection import open_client
 
 _HOSTS = ("cdn.discordapp.com", "media.discordapp.net")
 _SILENT_SECONDS = 30
+_TOO_LARGE = f"That file is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Send a smaller one."
 
 
 def is_attachment_url(url: str, api_url: str) -> bool:
@@ -23,7 +24,6 @@ def is_attachment_url(url: str, api_url: str) -> bool:
 async def fetch_attachment(url: str, api_url: str) -> bytes:
     if not is_attachment_url(url, api_url):
         raise ChannelError("That file is not on Discord's own servers, so I did not fetch it.")
-    data = bytearray()
     try:
         async with (
             open_client(httpx.AsyncClient, url, timeout=_SILENT_SECONDS, follow_redirects=False) as client,
@@ -33,10 +33,6 @@ async def fetch_attachment(url: str, api_url: str) -> bytes:
                 raise OutageError(f"Discord answered {response.status_code} for that file. Send it again later.")
             if not response.is_success:
                 raise ChannelError("Discord no longer has that file, or its address has expired. Send it again.")
-            async for chunk in response.aiter_raw():
-                data += chunk
-                if len(data) > MAX_ATTACHMENT_BYTES:
-                    raise TooLargeError(f"That file is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Send a smaller one.")
+            return await within_limit(response.aiter_raw(), _TOO_LARGE)
     except httpx.HTTPError as error:
         raise OutageError("Discord cannot be reached for that file. Send it again later.") from error
-    return bytes(data)

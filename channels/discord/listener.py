@@ -14,6 +14,7 @@ from channels.discord.buttons import answer_press
 from channels.discord.envelopes import Message, Placed, Press, Reacted
 from channels.discord.failures import explained
 from channels.discord.gateway import Gateway
+from core.cancelling import alongside
 from core.channels import Desk
 from core.errors import StorageError
 
@@ -37,13 +38,8 @@ class Listener:
         for chat in chats:
             await self._follow(chat)
         gateway = Gateway(self._client, _EVENTS, self._hear)
-        tasks = [asyncio.create_task(work) for work in (gateway.run(url), self._take_events(), self._take_presses())]
-        try:
+        async with alongside(gateway.run(url), self._take_events(), self._take_presses()) as tasks:
             await next(asyncio.as_completed(tasks))
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
 
     def _hear(self, event: str, data: Any) -> None:
         if event == "INTERACTION_CREATE":  # It must be answered within three seconds, so it waits behind no message.

@@ -57,7 +57,7 @@ def is_blank(text: str) -> bool:
 
 
 def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def merged(runs: Iterable[Run]) -> list[Run]:

@@ -25,13 +25,11 @@ def source_list(sources: Sequence[Source], dialect: Dialect) -> Iterator[Run]:
         url = web_address(cleaned(source.url))
         host = _host(url) if url else ""
         title = host if is_blank(title) else title
-        date = f"{source.date.day} {source.date:%b %Y}" if source.date else None
-        details = "".join(f" · {detail}" for detail in (date, source.label) if detail)
         if url and host and len(url) <= _MAX_HIDDEN_CHARS and dialect.can_label(title):
             yield Run(title, Look("title", link=url))
-            yield Run(details if title == host else f" · {host}{details}")
+            yield Run(source.details if title == host else f" · {host}{source.details}")
         else:
-            yield Run(title + details)
+            yield Run(title + source.details)
             yield from (Run("\n"), address(url, Look())) if url else ()
 
 

@@ -37,9 +37,14 @@ def _styled(run: Run) -> str:
     return text
 
 
+def shown(markup: str) -> str:
+    """Its words, which are what Telegram's limits count."""
+    return unescape(_TAG.sub("", markup))
+
+
 def _load(markup: str) -> float:
-    shown = unescape(_TAG.sub("", markup))
-    return max(utf16_length(shown) / _LIMIT, len(markup.encode()) / _MAX_BYTES, markup.count("</") / _MAX_ENTITIES)
+    length = utf16_length(shown(markup))
+    return max(length / _LIMIT, len(markup.encode()) / _MAX_BYTES, markup.count("</") / _MAX_ENTITIES)
 
 
 TELEGRAM = Dialect(_LIMIT, _write, _load, can_label=lambda _: True)

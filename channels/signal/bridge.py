@@ -12,8 +12,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from channels.signal.refusals import RejectedError, refusal
-from core.channels import MAX_ATTACHMENT_BYTES
-from core.errors import ChannelError, ModelError, OutageError, TooLargeError
+from core.channels import MAX_ATTACHMENT_BYTES, within_limit
+from core.errors import ChannelError, ModelError, OutageError
 from core.models.connection import open_client
 from core.models.endpoint import host_of, is_loopback
 from core.settings import Settings
@@ -23,6 +23,7 @@ _CALL_SECONDS = 130
 _CONNECT_SECONDS = 10
 _POLL = {"timeout": 1, "max_messages": 50, "ignore_stories": "true"}
 _RATE_LIMIT_PAUSES = 60
+_TOO_LARGE = f"That file is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Send a part of it."
 
 
 class Bridge:
@@ -98,7 +99,6 @@ class Bridge:
         await self._call("DELETE" if stop else "PUT", path, json={"recipient": recipient})
 
     async def download(self, file_id: str) -> bytes:
-        data = bytearray()
         with self._reaching():
             async with self._http.stream("GET", _file_path(file_id)) as response:
                 if response.status_code == 404:
@@ -106,11 +106,7 @@ class Bridge:
                 if not response.is_success:
                     await response.aread()
                     raise self._refusal(response)
-                async for piece in response.aiter_bytes():
-                    data += piece
-                    if len(data) > MAX_ATTACHMENT_BYTES:
-                        raise TooLargeError(f"That file is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Send a part of it.")
-        return bytes(data)
+                return await within_limit(response.aiter_bytes(), _TOO_LARGE)
 
     async def delete(self, file_id: str) -> None:
         await self._call("DELETE", _file_path(file_id), timeout=_CONNECT_SECONDS)

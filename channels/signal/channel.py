@@ -8,10 +8,10 @@ from functools import partial
 
 from channels.markup import render
 from channels.signal.bridge import Bridge
-from channels.signal.intake import PROGRESS, Intake
+from channels.signal.intake import Intake
 from channels.signal.notes import Notes
 from channels.signal.refusals import RejectedError
-from core.channels import Attachment, Desk, Enclosure, Outgoing, Ref
+from core.channels import PROGRESS, Attachment, Desk, Enclosure, Outgoing, Ref
 from core.errors import ChannelError
 from core.messages import Answer, Stage
 from core.settings import Settings

@@ -8,13 +8,11 @@ from dataclasses import replace
 from channels.signal.bridge import Bridge
 from channels.signal.envelopes import LONG_TEXT, Heard, heard_in, objects_in
 from channels.signal.notes import Notes
-from core.channels import Attachment, Desk, Incoming, Reaction
+from core.channels import PROGRESS, Attachment, Desk, Incoming, Reaction
 from core.errors import ChannelError, StorageError, TooLargeError
-from core.messages import Stage
 
 log = logging.getLogger(__name__)
 
-PROGRESS: dict[Stage, str] = {"thinking": "💭", "searching": "🔍", "reading": "📖"}
 _MAX_HELD = 10_000
 _STOP_SECONDS = 30
 _IDLE_PAUSES = 8

@@ -13,7 +13,7 @@ from telegram import Bot, Update
 from telegram.error import ChatMigrated, Conflict, Forbidden, InvalidToken, RetryAfter, TelegramError
 from telegram.request import HTTPXRequest
 
-from core.channels import MAX_ATTACHMENT_BYTES
+from core.channels import MAX_ATTACHMENT_BYTES, within_limit
 from core.errors import ChannelError, OutageError, PennyError, TooLargeError, UndeliverableError
 from core.models.connection import open_client
 
@@ -67,7 +67,6 @@ class Api:
 
     async def download(self, file_id: str) -> bytes:
         """The library would read a file of any size. Its address lasts an hour, so it is asked for each time."""
-        data = bytearray()
         with self.explained():
             file = await self.bot.get_file(file_id)
             if not file.file_path:
@@ -75,11 +74,7 @@ class Api:
             async with self._files.stream("GET", file.file_path) as response:
                 if not response.is_success:
                     raise ChannelError(f"Telegram answered {response.status_code} for that file. Send it again.")
-                async for piece in response.aiter_bytes():
-                    data += piece
-                    if len(data) > MAX_ATTACHMENT_BYTES:
-                        raise TooLargeError(_TOO_LARGE)
-        return bytes(data)
+                return await within_limit(response.aiter_bytes(), _TOO_LARGE)
 
     async def aclose(self) -> None:
         await self._calls.shutdown()

@@ -1,6 +1,5 @@
 """Sends and rewrites her messages. Where Telegram refuses their form, the words still go."""
 
-import html
 import logging
 import re
 import textwrap
@@ -12,6 +11,8 @@ from telegram import Bot, InlineKeyboardMarkup, LinkPreviewOptions, Message, Rep
 from telegram.constants import FileSizeLimit, MessageLimit, ParseMode
 from telegram.error import BadRequest
 
+from channels.markup.runs import utf16_length
+from channels.markup.telegram import shown
 from channels.telegram import buttons
 from channels.telegram.names import number_of, place_of
 from core.channels import Enclosure, Outgoing, Ref
@@ -23,7 +24,6 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 _BAD_MARKUP = "entities"
 """They cannot be parsed, or there are too many."""
 _LINK = re.compile(r'<a href="([^"]*)">(.*?)</a>', re.DOTALL)
-_TAG = re.compile(r"</?[a-z][^<>]*>")
 
 
 class Writer:
@@ -35,7 +35,7 @@ class Writer:
     async def send(self, message: Outgoing) -> list[int]:
         """The numbers of the messages that it became."""
         if message.file and message.key not in self._ahead:
-            fits = _units(_shown(message.text)) <= MessageLimit.CAPTION_LENGTH
+            fits = utf16_length(shown(message.text)) <= MessageLimit.CAPTION_LENGTH
             with suppress(BadRequest):
                 number = await self._send_file(message, message.file, captioned=fits)
                 if fits:
@@ -119,17 +119,9 @@ def _keyboard(message: Outgoing) -> InlineKeyboardMarkup | None:
     return buttons.for_feedback() if message.feedback else None
 
 
-def _shown(markup: str) -> str:
-    return html.unescape(_TAG.sub("", markup))
-
-
 def _plain(markup: str) -> list[str]:
     """With its links spelt out, it may no longer fit one message. A character takes two units at most."""
-    text = _shown(_LINK.sub(r"\2 (\1)", markup))
-    if _units(text) <= MessageLimit.MAX_TEXT_LENGTH:
+    text = shown(_LINK.sub(r"\2 (\1)", markup))
+    if utf16_length(text) <= MessageLimit.MAX_TEXT_LENGTH:
         return [text]
     return textwrap.wrap(text, MessageLimit.MAX_TEXT_LENGTH // 2, replace_whitespace=False, break_on_hyphens=False)
-
-
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2

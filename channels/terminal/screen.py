@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from rich.console import Console, Group, RenderableType
@@ -26,8 +27,8 @@ _THEME = Theme({"markdown.block_quote": "none", "markdown.code": ACCENT, "markdo
 
 
 class Screen:
-    def __init__(self) -> None:
-        self.console = Console(highlight=False, theme=_THEME, emoji=False, markup=False)
+    def __init__(self, **console: Any) -> None:
+        self.console = Console(highlight=False, theme=_THEME, emoji=False, markup=False, **console)
         self._live: Live | None = None
 
     def note(self, text: str, *, passing: bool = False) -> None:
@@ -123,12 +124,11 @@ def _cited(source: Source, width: int | None) -> Text:
     if source.url.startswith("penny:"):
         return Text.assemble((f"[{source.n}] ", ACCENT), printable(source.title))
     url = quote(source.url, safe="%/:?#[]@!$&'()*+,;=~")
-    details = [f"{source.date.day} {source.date:%b %Y}" if source.date else None, source.label]
     title = " ".join(printable(source.title).split()) or urlsplit(url).netloc
     return Text.assemble(
         (f"[{source.n}] ", ACCENT),
         (title, Style(link=url)),
-        ("".join(f" · {detail}" for detail in details if detail), "dim"),
+        (source.details, "dim"),
         "\n    ",
         (shorten(url, width or len(url)), Style(link=url, dim=True, underline=True)),
     )

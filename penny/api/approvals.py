@@ -7,12 +7,13 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, StrictBool
 
+from core.approval import NO_LONGER_OPEN
 from core.messages import Approval, Event, Failed
 from penny.api.dependencies import ThePenny
 from penny.api.streams import streamed
 from penny.companion import Penny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Decision(BaseModel):
@@ -59,4 +60,4 @@ async def stream(penny: ThePenny) -> StreamingResponse:
 @router.post("/approvals/{approval_id}", status_code=204)
 async def decide(penny: ThePenny, approval_id: str, decision: Decision) -> None:
     if not penny.approvals.answer(approval_id, decision.approve):
-        raise HTTPException(409, "That request is no longer open, so your answer changed nothing.")
+        raise HTTPException(409, NO_LONGER_OPEN)

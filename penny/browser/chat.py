@@ -8,6 +8,7 @@ from channels.browser.chat_frames import CHANNEL, Asking, CatchUp, Erased, Passi
 from channels.browser.frames import Decision
 from channels.browser.prose import prose
 from channels.browser.session import Session
+from core.approval import NO_LONGER_OPEN
 from core.channels import Incoming, Ref
 from core.errors import InputError
 from core.messages import Answer, Approval, Event, Replied, Settled
@@ -63,7 +64,7 @@ class _Chat:
 
     async def decide(self, decision: Decision) -> None:
         if not self._penny.approvals.answer(decision.id, decision.approve):
-            raise InputError("That request is no longer open, so your answer changed nothing.")
+            raise InputError(NO_LONGER_OPEN)
 
     def ask(self, event: Approval | Settled) -> None:
         if isinstance(event, Approval):

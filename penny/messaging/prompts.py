@@ -6,6 +6,7 @@ import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from core.approval import NO_LONGER_OPEN
 from core.channels import Incoming, Reaction, Ref
 from core.errors import ChannelError, InputError
 from core.markup import verbatim
@@ -65,7 +66,7 @@ class Prompts:
                 raise InputError("I can't tell which request you mean. Reply to the request itself.")
             [meant] = live
         if not self._approvals.answer(meant.approval.id, approve):
-            raise InputError("That request is no longer open, so your answer changed nothing.")
+            raise InputError(NO_LONGER_OPEN)
         return True
 
     async def reacted_to(self, reaction: Reaction) -> bool:

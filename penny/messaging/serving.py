@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from core.cancelling import alongside
 from core.messages import Event, Failed
 from memory.inbox import Waiting
 from penny.companion import Penny
@@ -16,13 +17,8 @@ from penny.messaging.reception import Reception
 
 @asynccontextmanager
 async def serving_channels(penny: Penny) -> AsyncIterator[None]:
-    tasks = [asyncio.create_task(_serve(penny, line)) for line in penny.lines.values()]
-    try:
+    async with alongside(*(_serve(penny, line) for line in penny.lines.values())):
         yield
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _serve(penny: Penny, line: Line) -> None:
