@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from core.models.endpoint import is_loopback
 from core.records import Purpose, current_run
-from memory.bookmarks import Leaf, leaf
 from memory.database import Store, transaction
+from memory.paging import Leaf, leaf
 from memory.schema import LedgerRow
 
 

@@ -14,8 +14,8 @@ from core.budget import Expense
 from core.messages import MAX_MESSAGE_CHARS
 from core.records import ModelCall, current_run
 from memory import usage
-from memory.bookmarks import Leaf, leaf
 from memory.database import Store, transaction
+from memory.paging import Leaf, leaf
 from memory.schema import LedgerRow, MessageRow, ModelCallRow, PageRow, RunRow, ThoughtRow
 
 EXPIRED = {"expired": True}

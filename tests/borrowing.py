@@ -2,7 +2,7 @@
 
 import httpx
 
-from penny.lending.addresses import is_loopback
+from penny.lending.addresses import is_http_on_loopback
 from penny.lending.borrower import SCOPES
 
 
@@ -26,7 +26,7 @@ async def consent_at(penny, address, **given):
         page = await browser.get(address)
         assert page.url.fragment.startswith("connect="), (page.url, page.text)
         redirect = await answer(penny, **given)
-        assert is_loopback(redirect), redirect
+        assert is_http_on_loopback(redirect), redirect
         return await browser.get(redirect)
 
 

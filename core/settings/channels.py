@@ -8,7 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from core.settings.base import Group
 from core.settings.values import Address, Key, Seconds, split
 
-_CREDENTIALS = {"signal": "SIGNAL_NUMBER", "discord": "DISCORD_BOT_TOKEN", "telegram": "TELEGRAM_BOT_TOKEN"}
+CREDENTIALS = {"signal": "SIGNAL_NUMBER", "discord": "DISCORD_BOT_TOKEN", "telegram": "TELEGRAM_BOT_TOKEN"}
+"""The chat services, each with the setting that it cannot do without."""
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
@@ -75,12 +76,12 @@ class ChannelSettings(Group):
     @property
     def channels(self) -> list[str]:
         """The names of those that are to run."""
-        configured = [name for name, setting in _CREDENTIALS.items() if getattr(self, setting.lower())]
+        configured = [name for name, setting in CREDENTIALS.items() if getattr(self, setting.lower())]
         return [name for name in configured if self.channel_type is None or name in self.channel_type]
 
     @model_validator(mode="after")
     def _channels_are_configured(self) -> Self:
         for name in self.channel_type or ():
             if name not in self.channels:
-                raise ValueError(f"CHANNEL_TYPE lists {name}, but {_CREDENTIALS[name]} is not set")
+                raise ValueError(f"CHANNEL_TYPE lists {name}, but {CREDENTIALS[name]} is not set")
         return self

@@ -14,9 +14,9 @@ from memory.shelves import Kind, Learned, Shelves, Traced
 from penny.api.dependencies import ThePenny
 from penny.api.thoughts import TheFeed
 from penny.corrections import correct_fact, correct_summary, state_preference
-from penny.forgetting import Loss
+from penny.forgetting.loss import Loss
 
-router = APIRouter(prefix="/learned")
+router = APIRouter(prefix="/api/learned")
 
 _QUOTED_CHARS = 300
 

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
 from core.messages import Time
-from memory.bookmarks import BOOKMARK
 from memory.ledger import Recipient
+from memory.paging import BOOKMARK
 from memory.schedules import zone_name
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 MAX_DAYS = 366
 

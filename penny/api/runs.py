@@ -6,12 +6,12 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel
 
 from core.messages import Time
-from memory.bookmarks import BOOKMARK
+from memory.paging import BOOKMARK
 from memory.runs import Record, Step
 from nodes.state import Trace
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Run(BaseModel, from_attributes=True):

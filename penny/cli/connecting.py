@@ -13,7 +13,7 @@ from core.environment import read_environment
 from core.errors import InputError, PennyError
 from core.markup import printable
 from penny.client import Client
-from penny.lending.addresses import is_loopback
+from penny.lending.addresses import is_http_on_loopback
 from penny.lending.borrower import SCOPES, Scope
 
 P = ParamSpec("P")
@@ -125,7 +125,7 @@ def _agrees() -> bool:
 async def _delivered(redirect: str) -> bool:
     """As a browser on this machine would. Any other address is the owner's to open."""
     try:
-        return is_loopback(redirect) and not (await _get(redirect)).is_error
+        return is_http_on_loopback(redirect) and not (await _get(redirect)).is_error
     except httpx.HTTPError:
         return False
 

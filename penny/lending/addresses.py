@@ -9,7 +9,7 @@ _NO_APPS_OWN |= {"chrome", "resource", "intent", "ftp", "ws", "wss", "smb", "mai
 """A browser would run or show these itself, or send the code on unprotected."""
 
 
-def is_loopback(uri: str) -> bool:
+def is_http_on_loopback(uri: str) -> bool:
     parts = urlsplit(uri)
     return parts.scheme == "http" and parts.hostname in _LOOPBACK
 
@@ -21,12 +21,12 @@ def may_receive_codes(uri: str) -> bool:
         return False
     if len(uri) > MAX_ADDRESS_CHARS or "#" in uri or "@" in parts.netloc:
         return False
-    return is_loopback(uri) if parts.scheme == "http" else parts.scheme not in _NO_APPS_OWN
+    return is_http_on_loopback(uri) if parts.scheme == "http" else parts.scheme not in _NO_APPS_OWN
 
 
 def same_redirect(registered: str, asked: str) -> bool:
     """Exactly, but for the port on loopback, where a program takes whichever is free (RFC 8252)."""
-    if not (may_receive_codes(asked) and is_loopback(asked) and is_loopback(registered)):
+    if not (may_receive_codes(asked) and is_http_on_loopback(asked) and is_http_on_loopback(registered)):
         return registered == asked
     one, other = urlsplit(registered), urlsplit(asked)
     return (one.hostname, one.path, one.query) == (other.hostname, other.path, other.query)
@@ -35,7 +35,7 @@ def same_redirect(registered: str, asked: str) -> bool:
 def destination(uri: str) -> str:
     """Where a code would go, in the owner's words."""
     parts = urlsplit(uri)
-    if is_loopback(uri):
+    if is_http_on_loopback(uri):
         return "a program on this computer"
     return f"the site {parts.hostname}" if parts.scheme == "https" else f"the program that opens {parts.scheme}: links"
 

@@ -15,7 +15,7 @@ from core.errors import InputError, SettingsError, StorageError
 from core.markup import printable
 from core.settings import Settings
 from penny.home import Home, address_at
-from penny.lending.addresses import is_loopback
+from penny.lending.addresses import is_http_on_loopback
 
 PLUGIN = Path(__file__).parents[2] / "hermes"
 _SHIPPED = (".py", ".yaml", ".md")
@@ -62,7 +62,8 @@ def install(profile: Path, address: str) -> str:
         _copy(target)
         kept.mkdir(mode=0o700, exist_ok=True)
         # A login may have been made at another address, such as that of a tunnel, which an update must not undo.
-        if not (logged_in := (kept / "auth.json").exists()):
+        # The hosted service's connector leaves tokens under the same name, but no address.
+        if not (logged_in := (kept / "auth.json").exists() and (kept / "address").exists()):
             (kept / "address").write_text(f"{address}\n")
     except OSError as error:
         raise StorageError(f"Cannot write to {profile}: {error.strerror}. Check its owner and the disk.") from error
@@ -90,7 +91,7 @@ def _copy(target: Path) -> None:
 
 def _logging_in(script: Path, address: str, logged_in: bool) -> str:
     login = shlex.join([sys.executable, str(script), "login"])
-    if not is_loopback(address):
+    if not is_http_on_loopback(address):
         return (
             f"The plugin will not send tokens to {address}, since plain http is for loopback only. "
             f"Set BROWSER_HOST to 127.0.0.1 or 0.0.0.0, or use https. Then log in:\n\n  {login} --url ADDRESS"

@@ -1,5 +1,6 @@
 """Lists, sets and unsets settings and parameters alike."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from core.errors import InputError, StorageError, TooLargeError
@@ -77,6 +78,17 @@ def afterwards(configuration: Configuration, changed: list[str]) -> list[str]:
     """What may still keep a saved change from counting."""
     restart = [stored.RESTART] if changed and stored.is_running(configuration) else []
     return [*configuration.overridden(changed), *(f"Still bad: {each}" for each in configuration.problems()), *restart]
+
+
+def outcome(configuration: Configuration, before: Mapping[str, str], answered: Collection[str]) -> list[str]:
+    """What `penny init` tells of the names that it set. `before` is what was saved when it began."""
+    saved = configuration.saved
+    changed = [name for name in answered if saved.get(name) != before.get(name)]
+    return [
+        f"Saved {', '.join(changed)} in {configuration.path}." if changed else "The settings are as they were.",
+        *configuration.overridden(name for name in answered if name not in changed),
+        *afterwards(configuration, changed),
+    ]
 
 
 def _needs_database(configuration: Configuration, name: str) -> bool:

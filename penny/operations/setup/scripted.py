@@ -7,11 +7,12 @@ from core.environment import parse
 from core.errors import InputError
 from core.models.endpoint import split_provider
 from core.settings import OFF
+from core.settings.channels import CREDENTIALS
 from penny.operations.setup import names, stored, trials
 from penny.operations.setup.configuration import Configuration
-from penny.operations.setup.entries import afterwards
+from penny.operations.setup.entries import outcome
 from penny.operations.setup.questions import CLOUD_PROVIDERS, Answers
-from penny.operations.setup.trials import CHANNELS, SUBJECTS, say, subject_of
+from penny.operations.setup.trials import SUBJECTS, say, subject_of
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ def read_secrets(text: str) -> dict[str, str]:
 
 
 def run(configuration: Configuration, flags: Flags) -> None:
-    if strangers := set(flags.channels) - CHANNELS.keys():
-        raise InputError(f"There is no channel called {min(strangers)}. There are {', '.join(CHANNELS)}.")
+    if strangers := set(flags.channels) - CREDENTIALS.keys():
+        raise InputError(f"There is no channel called {min(strangers)}. There are {', '.join(CREDENTIALS)}.")
     named = {*map(subject_of, flags.settings), *flags.channels}
     if not (named or flags.profile):
         named = {"model", "search", *configuration.supposing({})[0].channels}
@@ -52,10 +53,7 @@ def run(configuration: Configuration, flags: Flags) -> None:
 
     before = configuration.saved
     configuration.save(changes)
-    saved = configuration.saved
-    changed = [name for name in changes if saved.get(name) != before.get(name)]
-    say(f"Saved {', '.join(changed)} in {configuration.path}." if changed else "The settings are as they were.")
-    say(*configuration.overridden(name for name in changes if name not in changed), *afterwards(configuration, changed))
+    say(*outcome(configuration, before, changes))
     trials.save_profile(configuration, profile)
 
 
@@ -72,8 +70,8 @@ def _completed(configuration: Configuration, given: Mapping[str, str], subjects:
     changes: Answers = _displaced(configuration, given) | {name: value.strip() or None for name, value in given.items()}
     changes = {**configuration.leaving_server(changes), **changes}
     values = {name: value for name, value in {**configuration.values, **changes}.items() if value}
-    channels = [subject for subject in subjects if subject in CHANNELS]
-    secrets = [CHANNELS[channel] for channel in channels]
+    channels = [subject for subject in subjects if subject in CREDENTIALS]
+    secrets = [CREDENTIALS[channel] for channel in channels]
     if missing := [name for name in secrets if name not in values]:
         raise InputError(f"{missing[0]} is needed. Put it in the environment, or give it with --secrets-stdin.")
     if "model" in subjects:

@@ -6,19 +6,17 @@ from dataclasses import asdict
 
 from core.errors import InputError
 from core.markup import printable
+from core.settings.channels import CREDENTIALS
 from penny.operations import probes
 from penny.operations.env_file import Changes
 from penny.operations.probes import Finding
 from penny.operations.setup import stored
 from penny.operations.setup.configuration import Configuration
 
-CHANNELS = {"signal": "SIGNAL_NUMBER", "discord": "DISCORD_BOT_TOKEN", "telegram": "TELEGRAM_BOT_TOKEN"}
-"""Each with the setting that it cannot do without."""
-
 _PREFIXES = {
     "model": ("LLM_", "OLLAMA_", "OPENAI_", "OPENROUTER_", "ANTHROPIC_"),
     "search": ("SEARCH_BACKENDS", "SEARXNG_", "BRAVE_", "DDGS_"),
-    **{name: (f"{name.upper()}_",) for name in CHANNELS},
+    **{name: (f"{name.upper()}_",) for name in CREDENTIALS},
 }
 SUBJECTS = tuple(_PREFIXES)
 

@@ -4,12 +4,13 @@ import typer
 
 from core.errors import InputError, SettingsError
 from core.settings import OFF
+from core.settings.channels import CREDENTIALS
 from penny.operations.env_file import Changes
 from penny.operations.setup import questions, stored, trials
 from penny.operations.setup.configuration import Configuration
-from penny.operations.setup.entries import afterwards
+from penny.operations.setup.entries import outcome
 from penny.operations.setup.questions import CLEAR, ask, choose
-from penny.operations.setup.trials import CHANNELS, say
+from penny.operations.setup.trials import say
 
 INTERRUPTED = 130
 
@@ -54,7 +55,7 @@ class Wizard:
         configuration = self._configuration
         say("", subject.capitalize())
         values = configuration.values
-        also = trials.switching_on(configuration, [subject]) if subject in CHANNELS else {}
+        also = trials.switching_on(configuration, [subject]) if subject in CREDENTIALS else {}
         while True:
             answers = questions.about(subject, values) | also
             answers = {**configuration.leaving_server(answers), **answers}
@@ -83,8 +84,8 @@ class Wizard:
     def _channels(self) -> None:
         say("", "Chat services")
         running = self._configuration.supposing({})[0].channels
-        label = f"Which of {', '.join(CHANNELS)}"
-        chosen = choose(label, [*CHANNELS, OFF], ",".join(running) or OFF, several=True)
+        label = f"Which of {', '.join(CREDENTIALS)}"
+        chosen = choose(label, [*CREDENTIALS, OFF], ",".join(running) or OFF, several=True)
         if (staying := [name for name in running if name in chosen]) != running:
             self._save({"CHANNEL_TYPE": ",".join(staying) or OFF})  # Their credentials are kept for another day.
         for name in chosen:
@@ -103,12 +104,8 @@ class Wizard:
         self._answered |= changes
 
     def _finish(self, profile: dict[str, str] | None) -> None:
-        configuration, saved = self._configuration, self._configuration.saved
-        changed = [name for name in self._answered if saved.get(name) != self._before.get(name)]
-        say("", f"Saved {', '.join(changed)} in {configuration.path}." if changed else "The settings are as they were.")
-        say(*configuration.overridden(name for name in self._answered if name not in changed))
-        say(*afterwards(configuration, changed))
+        say("", *outcome(self._configuration, self._before, self._answered))
         try:
-            trials.save_profile(configuration, profile)
+            trials.save_profile(self._configuration, profile)
         except SettingsError as error:
             raise SettingsError(f"Your profile was not saved, since she cannot start. {error}") from error

@@ -1,13 +1,11 @@
 """Forgetting, from the request to the last byte. The request passes no inbox, and is stored nowhere."""
 
 import asyncio
-import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
-from datetime import datetime, timedelta, tzinfo
-from pathlib import Path
+from datetime import datetime, timedelta
 from typing import Protocol
 
 from pydantic import BaseModel
@@ -15,53 +13,17 @@ from pydantic import BaseModel
 from core.errors import InputError
 from core.logs import drop_lines
 from core.markup import escape
-from core.messages import Answer, Time, checked_text
-from core.text import shorten
+from core.messages import Answer, checked_text
 from memory.checkpoints import Checkpoints
-from memory.forgetting import Doomed, Eraser, Files, Needle, Phrases, Sought, files_for
-from memory.schema import (
-    DomainRow,
-    FactRow,
-    KnowledgeRow,
-    MessageRow,
-    PreferenceRow,
-    ProfileRow,
-    Row,
-    ScheduleRow,
-    ThoughtRow,
-)
-from memory.schema.audit import AuditRow
-from memory.schema.digest import DigestRow
-from memory.schema.journal import JournalRow
-from memory.schema.library import DocumentRow, PassageRow
-from memory.schema.notes import NoteRow
-from memory.schema.watches import WatchRow
+from memory.forgetting import Doomed, Eraser, Files, Needle, Sought, files_for
+from memory.schema import FactRow, MessageRow, PreferenceRow, Row
 from memory.shelves import Learned, Shelves
 from nodes.services import Services
+from penny.forgetting.learned import sought_for
+from penny.forgetting.loss import LEFT, Loss, loss_of
 from penny.home import SNAPSHOTS
-from tools.web import normalise, urls_in
 
 CONFIRM_WITHIN = timedelta(minutes=10)
-_SHOWN = 8
-_FILES_NAMED = 100
-_KINDS: dict[type[Row], str] = {
-    MessageRow: "Messages",
-    FactRow: "Facts and decisions",
-    PreferenceRow: "Likes and dislikes",
-    KnowledgeRow: "Page summaries",
-    ThoughtRow: "Thoughts",
-    ScheduleRow: "Schedules and reminders",
-    JournalRow: "Journal entries",
-    DocumentRow: "Documents in the library",
-    PassageRow: "Passages of documents",
-    NoteRow: "Notes that other agents saved",
-    WatchRow: "Watches",
-    DigestRow: "Notices that wait for the digest",
-    AuditRow: "Entries in the audit log",
-    DomainRow: "Allowed and blocked sites",
-    ProfileRow: "Your profile",
-}
-_LEFT = "Files that are yours to delete, which I leave"
 _NOTHING = "Nothing that I keep matches that."
 _ERASED = (
     "Erased, with all that was derived from it. Backups and exports that were made earlier still hold it. "
@@ -69,26 +31,7 @@ _ERASED = (
     "and delete “replaced” in the data folder if a restore left one."
 )
 _YES = re.compile(r"(?:^|\s)(?:--|—)yes(?:\s|$)")
-
-
 _Named = Mapping[type[Row], set[int]]
-
-
-class Example(BaseModel):
-    time: Time | None
-    text: str
-
-
-class Group(BaseModel):
-    title: str
-    count: int
-    examples: list[Example] = []
-
-
-class Loss(BaseModel):
-    """All that goes, kind by kind, and last the owner's files, which stay."""
-
-    groups: list[Group]
 
 
 class Forgotten(BaseModel):
@@ -125,11 +68,11 @@ class Forgetter:
     async def forget(self, text: str, *, erase: bool) -> Forgotten:
         loss = await self._forget(Needle(checked_text(text)), {}, erase=erase)
         zone = (await self._services.now()).tzinfo
-        count = sum(group.count for group in loss.groups if group.title != _LEFT)
-        left = [_listed(group, zone) for group in loss.groups if group.title == _LEFT]
+        count = sum(group.count for group in loss.groups if group.title != LEFT)
+        left = [group.listed(zone) for group in loss.groups if group.title == LEFT]
         return Forgotten(
             count=count,
-            text="\n\n".join(_listed(group, zone) for group in loss.groups) or _NOTHING,
+            text="\n\n".join(group.listed(zone) for group in loss.groups) or _NOTHING,
             outcome="\n\n".join([_ERASED if count else _NOTHING, *left]) if erase else None,
         )
 
@@ -138,7 +81,7 @@ class Forgetter:
         named: dict[type[Row], set[int]] = {type(row): {row.id}}
         if isinstance(row, FactRow | PreferenceRow):
             named[MessageRow] = await Shelves(self._services.memory.database, self._services.clock).said_in(row)
-        return await self._forget(_sought(row), named, erase=erase)
+        return await self._forget(sought_for(row), named, erase=erase)
 
     async def command(self, channel: str, typed: str) -> Answer:
         """`/forget TEXT` shows the matches, and `/forget yes` on the same channel then erases them."""
@@ -193,60 +136,5 @@ class Forgetter:
         return await asyncio.to_thread(files_for, doomed.files, self._services.files.workspace, needle)
 
     async def _loss(self, doomed: Doomed, files: Files, needle: Sought) -> Loss:
-        groups = []
-        kinds = [(title, table, doomed.rows[table]) for table, title in _KINDS.items()]
-        kinds.append(("What a watch last saw; the watch stays", WatchRow, doomed.sightings))
-        for title, table, ids in kinds:
-            if count := len(ids):
-                newest = await self._eraser.shown(table, ids, _SHOWN)
-                examples = [Example(time=time, text=shorten(" ".join(text.split()), 140)) for time, text in newest]
-                groups.append(Group(title=title, count=count, examples=examples))
-        if files.hers:
-            groups.append(_named("Files that I made to send you", files.hers[:_SHOWN], len(files.hers)))
-        if records := sum(len(rows) for table, rows in doomed.rows.items() if table not in _KINDS):
-            groups.append(Group(title="Entries in the run log and the ledger", count=records))
-        if in_test := await self._sandbox.matches(needle) if self._sandbox else 0:
-            groups.append(Group(title="Entries in test mode, whose whole memory goes", count=in_test))
-        if files.owners:
-            groups.append(_named(_LEFT, files.owners[:_FILES_NAMED], len(files.owners)))
-        return Loss(groups=groups)
-
-
-def _named(title: str, paths: Sequence[Path], count: int) -> Group:
-    names = [os.fsencode(path).decode(errors="replace") for path in paths]
-    return Group(title=title, count=count, examples=[Example(time=None, text=name) for name in names])
-
-
-def _listed(group: Group, zone: tzinfo | None) -> str:
-    if not group.examples:
-        return f"{group.title}: {group.count:,}"
-    lines = [
-        f"- {f'{each.time.astimezone(zone):%d %b %Y}: ' if each.time else ''}{each.text}" for each in group.examples
-    ]
-    more = [f"- and {group.count - len(lines):,} more"] * (group.count > len(lines))
-    return "\n".join([f"{group.title} ({group.count:,}):", *lines, *more])
-
-
-class _SummedUp:
-    """A page's summary, and whatever names that page. As words, its address would match its whole site."""
-
-    def __init__(self, page: KnowledgeRow) -> None:
-        self._summary, self._url = Phrases(page.summary), normalise(page.url)
-
-    def is_in(self, text: str) -> bool:
-        return self._summary.is_in(text) or any(normalise(url) == self._url for url in urls_in(text))
-
-
-def _sought(row: Learned) -> Sought:
-    match row:
-        case KnowledgeRow():
-            return _SummedUp(row)
-        case NoteRow():  # Another agent chose its words, which must not cost the owner their own.
-            return Phrases()
-        case FactRow():
-            return Phrases(row.text, row.quote)
-        case PreferenceRow():
-            try:
-                return Needle(row.topic)
-            except InputError:  # "It" and "The Who" have no word that sets them apart.
-                return Phrases(row.topic) if " " in row.topic else Phrases()
+        in_test = await self._sandbox.matches(needle) if self._sandbox else 0
+        return await loss_of(self._eraser, doomed, files, in_test)
