@@ -1,29 +1,21 @@
-"""What can be known of the containers without an engine, and the checks of the migrations."""
+"""What can be known of the containers without an engine."""
 
 import asyncio
 import re
-import shutil
-import sqlite3
 import sys
 import tomllib
-from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 import yaml
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import create_engine
 
-from core.errors import InputError, StorageError
 from core.models.endpoint import is_loopback
 from core.settings import Settings
-from deploy import migrations
 from team.agents import roster
 from team.settings import TeamSettings
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def read(name):
@@ -104,41 +96,3 @@ async def test_the_health_check_passes_only_while_she_answers(modelless, home):
     assert not await is_healthy()
     (home / "address").write_text(address)  # As a kill leaves it.
     assert not await is_healthy()
-
-
-@pytest.mark.parametrize(("revision", "told"), [("0002", "more than once"), ("9999", "2 heads")])
-def test_migrations_from_two_branches_are_caught(tmp_path, revision, told):
-    folder = shutil.copytree(migrations.MIGRATIONS, tmp_path / "migrations")
-    (folder / "versions/theirs.py").write_text(f"revision = {revision!r}\ndown_revision = '0001'\n")
-
-    [fault] = migrations.history_faults(folder)
-
-    assert told in fault
-
-
-def test_a_rehearsal_migrates_a_copy_and_tells_what_is_wrong_with_it(tmp_path):
-    engine = create_engine(f"sqlite:///{(real := tmp_path / 'old #1.db')}")
-    with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "memory:migrations")
-        command.upgrade(config, "0001")
-    engine.dispose()
-    untouched = real.read_bytes()
-
-    assert migrations.check(real) == [] and real.read_bytes() == untouched
-
-    with closing(sqlite3.connect(real)) as database:
-        database.executescript("""
-            CREATE TABLE stray (message REFERENCES messages (id));
-            INSERT INTO stray VALUES (7), (8), (9);
-            CREATE TRIGGER careless AFTER UPDATE ON alembic_version BEGIN DELETE FROM stray WHERE message > 7; END
-        """)
-    faults = "\n".join(migrations.check(real))
-    assert "stray refers to rows that messages lacks" in faults and "schema differs" in faults
-    assert "stray lost 2 of its rows" in faults
-
-    real.write_text("My notes. " * 100)
-    with pytest.raises(StorageError, match="not a database"):
-        migrations.check(real)
-    with pytest.raises(InputError, match="no database"):
-        migrations.check(tmp_path / "absent.db")

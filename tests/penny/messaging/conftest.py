@@ -1,0 +1,1 @@
+from tests.channels.conftest import chatting, service  # noqa: F401
