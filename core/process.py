@@ -4,21 +4,38 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from core.errors import PennyError
 
 
 def spare_the_collector() -> None:
     """Her libraries make a million objects that live for good, which Python would search again and again."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(10_000, 2, 150)  # Every thread waits for a search, so the frequent ones are kept short.
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """For imports. The collector rests meanwhile, and never searches what they made."""
+    modules = len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > modules:
+            gc.freeze()
+        gc.enable()
 
 
 def run_command(command: Callable[[], object]) -> None:
     """Its files are private, and an expected failure ends it with one line and status 1."""
     os.umask(0o077)
     spare_the_collector()
+    sys.setswitchinterval(0.001)  # After each read and write, the event loop waits this long for a busy thread.
+    # httpx would load its own command line, with rich, pygments and click. It does without, if this import fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # Not every terminal can show what the web writes.

@@ -186,7 +186,8 @@ async def _ask(endpoint: Endpoint, url: str, post: dict[str, str] | None = None)
     content = bytearray()
     try:
         async with (
-            open_client(httpx.AsyncClient, url, timeout=None) as client,
+            # The first client imports its transport and reads the certificates.
+            await asyncio.to_thread(open_client, httpx.AsyncClient, url, timeout=None) as client,
             client.stream("POST" if post else "GET", url, json=post, headers=headers) as response,
         ):
             async for piece in response.aiter_bytes():
