@@ -4,6 +4,7 @@ import csv
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import FetchError, InputError
@@ -40,8 +41,9 @@ class Reading(NamedTuple):
     """What was left out."""
 
 
-def read_document(content: bytes, name: str, mime: str = "", charset: str | None = None, url: str = "") -> Reading:
+def read_document(body: bytes | Path, name: str, mime: str = "", charset: str | None = None, url: str = "") -> Reading:
     """Raises `InputError`, whose words call the file "it"."""
+    content = body.read_bytes() if isinstance(body, Path) else body
     if is_pdf(content):
         return _pdf(content)
     if name.lower().endswith((".pdf", ".docx")) and is_binary(content) and not content.startswith(_OFFICE_MARKS):

@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-import os
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from core.errors import FetchError, InputError, ModelError, PennyError
 from core.evidence import Page, Section, carrier_of, shown_address
 from core.messages import Status
 from core.text import shorten
+from memory.library import source_of
 from memory.schema import Origin
 from memory.schema.library import DocumentRow
 from nodes.verbs.ingest import opening
@@ -43,18 +44,20 @@ class Shelver:
 
     async def file(self, path: Path) -> Outcome:
         try:
-            return await self._finish([await self._file(path)])
+            async with self._opener() as opener:
+                return await self._finish([await self._file(path, opener)])
         except (InputError, ModelError) as error:
             raise _about(path.name, error) from None
 
     async def folder(self, folder: Path) -> Outcome:
         files, left_out = await asyncio.to_thread(files_under, folder, self.request.services.files)
         kept = []
-        for number, path in enumerate(files, 1):
-            try:
-                kept.append(await self._file(path, f" ({number:,} of {len(files):,})"))
-            except (InputError, ModelError) as error:
-                left_out.append((str(path.relative_to(folder)), str(error)))
+        async with self._opener() as opener:
+            for number, path in enumerate(files, 1):
+                try:
+                    kept.append(await self._file(path, opener, f" ({number:,} of {len(files):,})"))
+                except (InputError, ModelError) as error:
+                    left_out.append((str(path.relative_to(folder)), str(error)))
         if not kept and not left_out:
             raise InputError("That folder holds no documents.")
         return await self._finish(kept, [(_line(name), why) for name, why in left_out])
@@ -65,7 +68,8 @@ class Shelver:
         material = opening.from_bytes(file_name(fetched.url), fetched.body, fetched.mime, fetched.charset, fetched.url)
 
         async def read() -> Reading:
-            reading = await opening.read(self.request.services, material, self._announce)
+            async with self._opener() as opener:
+                reading = await opener.read(material, self._announce)
             page = Page(url=fetched.url, title=reading.title, text="\n\n".join(text for _, text in reading.passages))
             if "html" in fetched.mime and asks_for_login(url, page, fetched.body.decode("latin-1")):
                 raise FetchError(
@@ -93,15 +97,16 @@ class Shelver:
             raise InputError("I no longer have that file, or could not read it, so I kept nothing. Send it again.")
         return await self._finish(kept)
 
-    async def _file(self, path: Path, count: str = "") -> Kept:
+    def _opener(self) -> aclosing[opening.Opener]:
+        return aclosing(opening.Opener(self.request.services))
+
+    async def _file(self, path: Path, opener: opening.Opener, count: str = "") -> Kept:
         name = _line(path.name)
         self._announce(f"Reading {name}{count}…")
         try:
             material = await asyncio.to_thread(opening.from_disk, path)
-            read = partial(
-                opening.read, self.request.services, material, lambda text: self._announce(f"{name}: {text}")
-            )
-            source = os.fsencode(path).decode(errors="backslashreplace")
+            read = partial(opener.read, material, lambda text: self._announce(f"{name}: {text}"))
+            source = source_of(path)
             return await self._keep(_Offered("document", source, name, material.digest, read, self.request.message_id))
         except OSError as error:
             raise InputError(f"I can't open it: {error.strerror}.") from None

@@ -1,12 +1,11 @@
 """Making a backup. It takes no lock, so Penny may be running."""
 
 import asyncio
-import pickle
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, aclosing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from core.cancelling import unbroken
@@ -20,6 +19,7 @@ from penny.operations.backups.contents import gather
 from penny.operations.backups.disk import explained, flush, make_folder, move, scratch_for, scratch_in
 from penny.operations.backups.shelf import Backup, Kind, name_for, prune, shelf_of
 from penny.operations.backups.swap import is_unfinished
+from tools.worker import Worker
 
 _FAILED = "No backup was made"
 
@@ -58,18 +58,11 @@ async def back_up_apart(settings: Settings, time: datetime, kind: Kind) -> None:
 
 
 async def _have_filled(order: _Order) -> None:
-    pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
-    child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, stderr=nowhere, start_new_session=True
-    )
-    try:
-        said, _ = await child.communicate(pickle.dumps(order))
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        await child.wait()
-    if child.returncode:
-        raise StorageError(said.decode(errors="replace") or f"{_FAILED}. Run `penny backup` to see why.")
+    async with aclosing(Worker()) as worker:
+        try:
+            await worker.run(partial(_fill, order))
+        except ChildProcessError:
+            raise StorageError(f"{_FAILED}. Run `penny backup` to see why.") from None
 
 
 async def before_migration(settings: Settings, time: datetime) -> None:
@@ -128,16 +121,3 @@ def _fill(order: _Order) -> Manifest:
     flush(order.draft)
     move(order.draft, order.backup.path)
     return manifest
-
-
-def _fill_for_parent() -> None:
-    try:
-        with explained(_FAILED):
-            _fill(pickle.load(sys.stdin.buffer))
-    except PennyError as error:
-        sys.stdout.buffer.write(str(error).encode(errors="replace"))
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    _fill_for_parent()
