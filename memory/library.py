@@ -1,22 +1,31 @@
 """The documents that she was given to keep."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import String, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from core.evidence import Section
 from memory.database import Store, transaction
+from memory.schema import MarkRow
 from memory.schema.library import DocumentRow, PassageRow
 
 _BATCH = 500
 """Passages to a transaction, so that a long document keeps no message waiting."""
+_HOME = "library paths start at"
 
 
 class Shelved(NamedTuple):
     document: DocumentRow
     passages: int
+
+
+def source_of(path: Path) -> str:
+    """A file's name need not be valid text."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 class Library(Store):
@@ -52,6 +61,16 @@ class Library(Store):
     @transaction
     def label(self, session: Session, document_id: int, project: str) -> None:
         session.execute(update(DocumentRow).filter_by(id=document_id).values(project=project))
+
+    @transaction
+    def follow(self, session: Session, home: Path) -> None:
+        """Files in the data folder move with it, and must be known again at their new paths."""
+        now, mark = source_of(home.resolve()) + os.sep, session.get(MarkRow, _HOME)
+        if mark and mark.value != now:
+            within = func.substr(DocumentRow.source, 1, len(mark.value)) == mark.value
+            moved = now + func.substr(DocumentRow.source, len(mark.value) + 1, type_=String)
+            session.execute(update(DocumentRow).where(within).values(source=moved))
+        session.merge(MarkRow(name=_HOME, value=now))
 
     @transaction
     def listed(self, session: Session) -> list[Shelved]:

@@ -205,3 +205,27 @@ def test_penny_ingest_transcribes_a_video_from_the_shells_folder(whisper, tmp_pa
 
     assert "Added “talk.mp4”" in penny("ingest", "talk.mp4")
     assert "talk.mp4, at 0:00: " in penny("recall", "move the car")
+
+
+async def test_a_file_in_her_workspace_is_still_known_after_the_data_folder_moves(world, home, tmp_path):
+    (home / "workspace").mkdir(parents=True)
+    (home / "workspace" / "gate.txt").write_text("The gate code is 4711.")
+    await world.start()
+    await world.do("ingest", source="gate.txt")
+    await world.stop()
+    moved = home.rename(tmp_path / "moved")
+    (moved / "workspace" / "gate.txt").write_text("The gate code is 9000.")
+    await world.start(PENNY_HOME=moved)
+    assert "Updated" in (await world.do("ingest", source="gate.txt"))["text"]
+    assert await world.say("/library") == "- **2** gate.txt: 1 passage"
+
+
+@pytest.mark.slow
+async def test_large_files_are_read_apart_and_a_bad_one_still_costs_only_itself(world, tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "a.docx").write_bytes(bytes(100_000))
+    (folder / "lease.pdf").write_bytes(LEASE)
+    (folder / "manual.docx").write_bytes(MANUAL)
+    said = (await world.do("ingest", source=str(folder)))["text"]
+    assert "2 added" in said and "a.docx: It is damaged" in said
+    assert "lease.pdf: 3 passages" in await world.say("/library")
