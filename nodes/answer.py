@@ -21,6 +21,8 @@ from nodes.state import ChatState, Checked, Passage, Situation
 _WRITING_ALLOWANCE = 4
 _SMALL_TALK_TOKENS = 150
 _FAILURES_SHOWN = 4
+_FAILURES_CHARS = 280
+"""Shared by the sentences that are quoted. The rest of a repair's prompt is the answer's, and so is cached."""
 _BEFORE_CHARS = 600
 
 # A page's own footnote marks would be taken for source numbers, and its tags for ours or for the model's.
@@ -105,7 +107,8 @@ def _repair(state: ChatState) -> str:
 
 def repair_request(checked: Checked) -> str:
     failures = checked.failures[:_FAILURES_SHOWN]
-    return "\n\n" + fill("repair", failures="\n".join(f"- “{shorten(text, 200)}”: {why}" for text, why in failures))
+    lines = [f"- “{shorten(text, _FAILURES_CHARS // len(failures))}”: {why}" for text, why in failures]
+    return "\n\n" + fill("repair", failures="\n".join(lines))
 
 
 async def reply_tokens(services: Services, state: ChatState) -> int:

@@ -2,12 +2,10 @@
 
 import asyncio
 
-from core.markup import uncited
-from core.text import shorten
-from nodes.context import MESSAGE_MAX_CHARS
 from nodes.planning.documents import goes_on_about
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Situation
+from nodes.window import as_turn
 from tools.browsing import is_browsed
 
 
@@ -20,7 +18,7 @@ async def without_browsed(services: Services, state: ChatState) -> Situation:
     for answer in (message for message in window if message.role == "assistant"):
         # A later answer without sources, such as a translation, may repeat it.
         if any(map(is_browsed, answer.sources)) or (hidden and not answer.sources):
-            hidden.append(shorten(uncited(answer.text) if answer.sources else answer.text, MESSAGE_MAX_CHARS))
+            hidden.append(as_turn(answer).text)
     return situation.but(
         from_files=situation.from_files + hidden,
         last_lookups=[lookup for lookup in situation.last_lookups if lookup.kind != "browser"],

@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import pairwise
 
 from core.evidence import Page, carrier_of
-from core.markup import uncited
 from core.messages import Message
-from core.models import Prompt, Turn, count_tokens
-from core.text import shorten
-from memory.messages import Exchange
+from core.models import Prompt
 from memory.recall import Recalled
 from nodes.personas import Personas
 from nodes.planning.intent import Intent, intent_of
@@ -17,14 +13,10 @@ from nodes.prompts import fill
 from nodes.recalled import notes_on
 from nodes.services import Services
 from nodes.state import ChatState, Lookup, Situation, Trace
+from nodes.window import MESSAGE_MAX_CHARS, alternating, as_turn, conversation
 from tools.web import urls_in
 
-HISTORY_SHARE = 0.25
-"""Of the model's window."""
-MESSAGE_MAX_CHARS = 2000
 FOLLOW_UP_WITHIN = timedelta(hours=12)
-_STRIDE = 8
-_UNASKED = 2
 _SOURCE_TAG_TOKENS = 150
 
 
@@ -33,16 +25,16 @@ async def context(services: Services, state: ChatState) -> ChatState:
     parameters = services.parameters
     profile = await services.memory.profile.get()
     now = services.local_time(profile)
-    exchanges = await services.memory.messages.exchanges(-(-parameters.message_context_limit // 2), private=private)
+    status = await services.model.status()
+    exchanges, shown = await conversation(services, status.window, private=private)
     briefings: list[Message] = []
     if schedule_id := state.get("schedule_id"):
-        exchanges, briefings = [], await services.memory.schedules.briefings(schedule_id)
-    status = await services.model.status()
+        exchanges, shown, briefings = [], [], await services.memory.schedules.briefings(schedule_id)
 
     problem = status.problem
     if private and not problem and not status.local:
         problem = f"A private message stays here, and your model is elsewhere ({status.server})."
-    window = recent(exchanges, int(status.window * HISTORY_SHARE))
+    window = [message for each in shown for message in each.messages]
     sourced = next((each.answer for each in reversed(exchanges[-2:]) if each.answer.sources), None)
     if sourced and now - sourced.time > FOLLOW_UP_WITHIN:
         sourced = None
@@ -53,7 +45,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
     ):
         window, sourced = thread, next((message for message in reversed(thread) if message.sources), None)
         quoted_ids = [message.id for message in thread]
-    history = _alternating(window)
+    history = alternating(window)
     cited = [carrier for source in (sourced.sources if sourced else []) if (carrier := carrier_of(source.url))]
     carriers = state.get("attached") or await services.memory.documents.carriers(quoted_ids[-1:]) or cited
 
@@ -74,19 +66,20 @@ async def context(services: Services, state: ChatState) -> ChatState:
         now=now,
         profile=profile,
         history=history,
+        history_from=shown[0].answer.id if shown else None,
         links=[url for message in window for url in _links(message)],
         last_answer=sourced.text if sourced else "",
         # What came from memory or a file must not become a query.
         last_lookups=[lookup for lookup in lookups if lookup.kind not in ("memory", "document", "library")],
         last_sources=sourced.sources if sourced else [],
-        last_briefing=_turn(briefings[-1]).text if briefings else "",
+        last_briefing=as_turn(briefings[-1]).text if briefings else "",
         last_recollected=next((lookup.topic for lookup in lookups if lookup.kind == "memory"), ""),
         last_consulted=next((lookup.topic for lookup in lookups if lookup.kind == "library"), ""),
         notes=notes,
         in_view=_in_view(window, recalled),
         summary_ids=await services.memory.pages.add(_summaries(recalled)) if recalled and recalled.knowledge else [],
         carriers=carriers,
-        from_files=_from_files(window),
+        from_files=_from_files(window if quoted_ids else [each.answer for each in exchanges]),
     )
     return {
         "situation": situation,
@@ -99,43 +92,6 @@ async def context(services: Services, state: ChatState) -> ChatState:
     }
 
 
-def recent(exchanges: Sequence[Exchange], tokens: int) -> list[Message]:
-    """The latest whole exchanges that fit.
-
-    Dropping the oldest on every turn would change the prompt's start on every turn, and a local model would read it
-    all again. So the start moves in strides, and stays put in between.
-    """
-    kept: list[Exchange] = []
-    # Of what she said unasked, only the latest may still be taken up. A day of it would crowd out the conversation.
-    exchanges = [each for each in exchanges[:-_UNASKED] if each.question] + list(exchanges[-_UNASKED:])
-    for exchange in reversed(exchanges):
-        tokens -= sum(count_tokens(_turn(message).text) for message in exchange.messages)
-        if tokens < 0 and kept:
-            break
-        kept.insert(0, exchange)
-    if len(kept) < len(exchanges) or len(kept) >= _STRIDE:
-        strides = [exchange.answer.id // _STRIDE for exchange in kept[: len(kept) // 2 + 1]]
-        start = next((index for index, (a, b) in enumerate(pairwise(strides), 1) if a != b), 0)
-        kept = kept[start:]
-    return [message for exchange in kept for message in exchange.messages]
-
-
-def _alternating(window: Sequence[Message]) -> list[Turn]:
-    """Many chat templates refuse a turn of hers that follows none of the owner's."""
-    turns: list[Turn] = []
-    for message in window:
-        if message.role == "assistant" and (not turns or turns[-1].role == "assistant"):
-            turns.append(Turn("user", "…"))
-        turns.append(_turn(message))
-    return turns
-
-
-def _turn(message: Message) -> Turn:
-    # An earlier answer's source numbers would be mistaken for this turn's.
-    text = uncited(message.text) if message.sources else message.text
-    return Turn(message.role, shorten(text, MESSAGE_MAX_CHARS))
-
-
 def _from_files(window: Sequence[Message]) -> list[str]:
     """A later answer without sources, such as a translation, may repeat one that came from the library or a note."""
     hidden, after_library = [], False
@@ -144,7 +100,7 @@ def _from_files(window: Sequence[Message]) -> list[str]:
         after_library |= cites_library
         cites_file = any(carrier_of(source.url) for source in answer.sources)
         if cites_library or cites_file or (after_library and not answer.sources):
-            hidden.append(_turn(answer).text)
+            hidden.append(as_turn(answer).text)
     return hidden
 
 

@@ -70,6 +70,7 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         lookups=[lookup.but(hits=[]) for lookup in state.get("lookups", [])],
         failures=state["checked"].failures if "checked" in state else [],
         model_problem=state["model_problem"],
+        history_from=state["situation"].history_from,
     )
     await services.memory.runs.save_trace(trace.model_dump(mode="json", exclude_defaults=True))
     return {

@@ -74,6 +74,8 @@ class Situation(Value, frozen=True):
     now: datetime
     profile: Profile
     history: list[Turn]
+    history_from: int | None = None
+    """The id of its first answer, where the next turn's history starts too."""
     links: list[str]
     """Addresses that the conversation already holds."""
     last_answer: str
@@ -125,6 +127,7 @@ class Trace(Value, frozen=True):
     lookups: list[Lookup] = []
     failures: list[tuple[str, str]] = []
     model_problem: str | None = None
+    history_from: int | None = None
 
 
 class ResearchState(TypedDict, total=False):
