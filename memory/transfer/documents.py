@@ -12,6 +12,7 @@ from typing import IO
 
 from core.errors import InputError, TooLargeError
 from memory.transfer.entries import Problem
+from memory.transfer.formats import pensieve
 from memory.transfer.values import Placed, values
 
 MAX_UNPACKED_BYTES = 20 * 10**9
@@ -43,7 +44,9 @@ class Document:
 
 @contextmanager
 def documents(path: Path, start: bytes) -> Iterator[list[Document]]:
-    if path.is_dir():
+    if path.is_dir() and (files := pensieve.files_in(path)):
+        yield [Document(partial(_open, file), file.relative_to(path).as_posix()) for file in files]
+    elif path.is_dir():
         files = [file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file()]
         names = _chosen(path, [file.relative_to(path).as_posix() for file in files])
         yield [Document(partial(_open, path / name), shown) for name, shown in names.items()]

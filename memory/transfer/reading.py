@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from core.errors import InputError
 from memory.transfer.documents import Document, documents
 from memory.transfer.entries import Entry, Found, Problem, Unusable, problem
+from memory.transfer.formats import pensieve
 from memory.transfer.formats.conversations import Conversations
 from memory.transfer.formats.lines import Lines, fields
 from memory.transfer.formats.original import read_original
@@ -18,8 +19,9 @@ from memory.transfer.times import Times
 from memory.transfer.values import Placed
 
 FORMATS = (
-    "I can import a ChatGPT or Claude export, the original Penny's penny.db, a file from `penny export`, and JSON "
-    'Lines such as {"id": 1, "time": "2024-02-01T13:56:00Z", "role": "user", "text": "Hello"}.'
+    "I can import a ChatGPT or Claude export, the original Penny's penny.db, MyPensieve's folder, a file from "
+    '`penny export`, and JSON Lines such as {"id": 1, "time": "2024-02-01T13:56:00Z", "role": "user", '
+    '"text": "Hello"}.'
 )
 
 _OURS = {kind.model_fields["penny"].default: kind for kind in get_args(Entry)}
@@ -35,6 +37,7 @@ class Reader:
         self._conversations = Conversations()
         self.format = ""
         self.notes: list[str] = []
+        self._pensieve = pensieve.Pensieve(self.notes)
 
     def read(self) -> Generator[Found, None, None]:
         try:
@@ -46,6 +49,7 @@ class Reader:
             with documents(self._path, start) as found:
                 for document in found:
                     yield from self._document(document)
+            yield from self._pensieve.successions
         except FileNotFoundError:
             raise InputError(f"There is no file {self._path}. Check its name and its folder.") from None
         except OSError as error:
@@ -90,6 +94,9 @@ class Reader:
             if kind not in _OURS:
                 raise Unusable("it is of a kind that only a newer Penny knows. Upgrade Penny")
             yield _OURS[kind].model_validate(value)
+        elif pensieve.is_record(value):
+            self.format = self.format or pensieve.FORMAT
+            yield from self._pensieve.read(value)
         else:
             if not self.format and fields(value).keys() & {"text", "role"}:
                 self.format = "JSON Lines"
@@ -104,7 +111,8 @@ def _records(document: Document) -> Iterator[Placed | Problem]:
             continue
         place, value = found
         inner = value.get("messages") or value.get("conversations") if isinstance(value, dict) else value
-        if isinstance(inner, list) and inner and all(isinstance(item, dict) for item in inner):
+        is_wrapper = isinstance(inner, list) and all(isinstance(item, dict) for item in inner)
+        if inner and is_wrapper and not pensieve.is_record(value):  # A thread has messages too.
             yield from ((f"{place}, item {number}", item) for number, item in enumerate(inner, 1))
         else:
             yield found

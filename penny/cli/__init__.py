@@ -117,7 +117,7 @@ def forget(
 
 @app.command("import")
 def bring(path: str) -> None:
-    """Import a ChatGPT or Claude export, a penny.db, or JSON Lines."""
+    """Import a ChatGPT or Claude export, a penny.db, MyPensieve's folder, or JSON Lines."""
     _job("/api/import", path=_absolute(path))
 
 
