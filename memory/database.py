@@ -39,9 +39,14 @@ def revisions() -> tuple[str, ...]:
 
 
 def schema_of(path: Path) -> str | None:
-    """Its version, if it has one. Refuses one from a newer release, and changes no byte of it."""
+    """Its version, if it has one. Refuses a newer release's or the original Penny's, and changes no byte of it."""
     with reading(path, at_rest=True) as connection:
         if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+            if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'messagelog'").fetchone():
+                raise StorageError(
+                    f"{path} is the original Penny's database, and is left as it is. Unset DB_PATH, or move the file "
+                    "out of the data folder. Then bring it in with `penny import FILE`."
+                )
             return None
         return _known(path, connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
 

@@ -23,7 +23,6 @@ MAX_IMAGE_CHARS = 10_000_000
 
 _LAST_MIGRATION = 24
 _NO_PLACE = {
-    "mutestate": "mute settings",
     "device": "devices",
     "conversationhistory": "conversation summaries",
     "entity": "entities",
@@ -92,8 +91,10 @@ class _Original:
     def read(self) -> Iterator[Found]:
         if self._people:
             yield from self._converted("userinfo", iter(self._people[:1]), _profile)
-        if birthdays := sum(bool(person["date_of_birth"]) for person in self._people[:1]):
-            yield LeftOut("date of birth", birthdays)
+        if self._people and self._people[0]["date_of_birth"]:
+            yield from self._converted("userinfo", iter(self._people[:1]), self._birthday)
+        if any(self._rows("mutestate")):
+            self._notes.append("She was muted there. Send /mute to keep her so.")
         yield from self._converted("runtime_config", self._rows("runtime_config"), _parameter)
         yield from self._converted("messagelog", self._rows("messagelog"), self._message)
         # Newest first, because of two rows about one topic or one page, the first is kept.
@@ -129,6 +130,10 @@ class _Original:
     def _time(self, value: object) -> datetime:
         time = self._times.read(value)
         return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+    def _birthday(self, row: _Row) -> Found:
+        text, time = f"my birthday is {_text(row['date_of_birth'])}", self._time(row["created_at"])
+        return entries.Fact(number=0, kind="fact", origin="owner", subject="birthday", text=text, quote=text, time=time)
 
     def _message(self, row: _Row) -> Found:
         time, text, digested = self._time(row["timestamp"]), _text(row["content"]), bool(row["processed"])

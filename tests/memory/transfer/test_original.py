@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from core.errors import InputError
+from core.errors import InputError, StorageError
 from memory.profile import Profile
-from memory.schema import KnowledgeRow, PreferenceRow, ReactionRow, ScheduleRow, ThoughtRow
+from memory.schema import FactRow, KnowledgeRow, PreferenceRow, ReactionRow, ScheduleRow, ThoughtRow
+from memory.stores import open_memory
 from tools.web.urls import normalise
 
 T = "'2026-03-01 10:00:00.000000'"
@@ -39,8 +40,10 @@ CREATE TABLE knowledge (id INTEGER PRIMARY KEY, url, title, summary, created_at,
 INSERT INTO knowledge VALUES
     (1, 'https://a.example/page', 'Page', 'Older', {T}, {T}),
     (2, 'https://A.example/page#a', 'Page', 'Newer', {T}, {T});
-CREATE TABLE userinfo (id INTEGER PRIMARY KEY, sender, name, location, timezone, date_of_birth);
-INSERT INTO userinfo VALUES (1, '+1', 'Ada', 'Leeds', 'Europe/London', '1990-01-01');
+CREATE TABLE userinfo (id INTEGER PRIMARY KEY, sender, name, location, timezone, date_of_birth, created_at);
+INSERT INTO userinfo VALUES (1, '+1', 'Ada', 'Leeds', 'Europe/London', '1990-01-01', {T});
+CREATE TABLE mutestate (user PRIMARY KEY);
+INSERT INTO mutestate VALUES ('+1');
 CREATE TABLE runtime_config (key PRIMARY KEY, value);
 INSERT INTO runtime_config VALUES ('CHAT_MAX_QUERIES', '5'), ('MESSAGE_MAX_STEPS', '-1'), ('RETIRED_KEY', '1');
 CREATE TABLE schedule (id INTEGER PRIMARY KEY, user_timezone, cron_expression, prompt_text);
@@ -92,10 +95,11 @@ async def test_what_she_learned_comes_along_once(here, original):
     ]
     assert [(k.url, k.summary) for k in await here.rows(KnowledgeRow)] == [("https://a.example/page", "Newer")]
     assert await here.memory.profile.get() == Profile("Ada", "Leeds", "Europe/London")
+    assert [fact.text for fact in await here.rows(FactRow)] == ["my birthday is 1990-01-01"]
     assert here.memory.parameters.current.chat_max_queries == 5
     [news] = await here.rows(ScheduleRow)
     assert (news.task, news.next_run.isoformat()) == ("The news", "2026-08-09T08:00:00+00:00")
-    for named in ("schedule, row 2", "date of birth", "RETIRED_KEY", "MESSAGE_MAX_STEPS", "messagelog, row 16"):
+    for named in ("schedule, row 2", "/mute", "RETIRED_KEY", "MESSAGE_MAX_STEPS", "messagelog, row 16"):
         assert named in imported.report
     assert again.added == 0
 
@@ -152,3 +156,13 @@ async def test_other_databases_are_refused_clearly(here, original):
     with pytest.raises(InputError, match="a copy that is whole"):
         await here.bring(original(LIVED_IN).read_bytes()[:5000])
     assert await here.rows() == []
+
+
+async def test_an_old_env_file_that_points_at_it_changes_no_byte(original, configure, clock):
+    before = (path := original(OLDEST)).read_bytes()
+
+    with pytest.raises(StorageError, match="penny import"):
+        async with open_memory(configure(DB_PATH=path), {}, clock):
+            pass
+
+    assert path.read_bytes() == before
