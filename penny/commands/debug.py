@@ -10,12 +10,14 @@ from pathlib import Path
 
 import psutil
 
+from core.errors import StorageError
 from core.markup import escape
 from nodes.services import Services
 from penny import __version__
 from penny.commands.call import Call, Command
 from penny.commands.model import describe
 from penny.machine import on_battery
+from penny.operations.backups.shelf import backups_in
 from penny.scheduler import JOBS, left_today
 
 _LOSSES_SHOWN_FOR = timedelta(days=30)
@@ -40,6 +42,8 @@ async def _run(call: Call) -> str:
         "Waiting": f"{behind} in the inbox, {unconfirmed or 'none'} in the outbox",
         "Never delivered": await _never_delivered(services),
         "Background": await _background(services),
+        "Schedules": await _schedules(services),
+        "Last backup": await _last_backup(services),
         "Messages": f"{await services.memory.messages.count():,}",
         "Memory use": _memory_use(),
         "Data": services.settings.penny_home,
@@ -61,6 +65,21 @@ async def _background(services: Services) -> str:
             states.append(f"{job.graph} has not run")
     paused = " Paused while on battery." if await on_battery(services.parameters) else ""
     return f"{'; '.join(states)}. Left today: {', '.join(f'{n:,} {name}' for name, n in left.items())}.{paused}"
+
+
+async def _schedules(services: Services) -> str:
+    rows = await services.memory.schedules.all(await services.now())
+    return f"{len(rows):,} set, {sum(row.failing for row in rows):,} failing" if rows else ""
+
+
+async def _last_backup(services: Services) -> str:
+    if services.is_trial:
+        return ""
+    try:
+        made = await asyncio.to_thread(backups_in, services.settings)
+    except StorageError as error:
+        return str(error)
+    return f"{made[0].time.astimezone((await services.now()).tzinfo):%d %b %Y at %H:%M}" if made else "none yet"
 
 
 async def _never_delivered(services: Services) -> str:
@@ -95,4 +114,6 @@ def _memory_use() -> str:
     return use
 
 
-DEBUG = Command("debug", "", "Show the version, uptime, model, channels, background work and memory use.", _run)
+DEBUG = Command(
+    "debug", "", "Show the version, uptime, model, channels, background work, last backup and memory use.", _run
+)

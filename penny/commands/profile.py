@@ -107,8 +107,11 @@ async def from_fields(name: str, location: str, zone: str) -> Profile:
 
 
 async def _from_free_text(services: Services, text: str) -> Introduced:
-    if field := _ONE_FIELD.fullmatch(text.rstrip(".!")):
-        return Introduced(name=field[2], location="") if field[1] else Introduced(name="", location=field[2])
+    if (field := _ONE_FIELD.fullmatch(text.rstrip(".!"))) and not _SENTENCE.search(field[2]):
+        if not field[1]:
+            return Introduced(name="", location=field[2])
+        if _NAME.fullmatch(field[2]):
+            return Introduced(name=field[2], location="")
     name, place = _SAYS_NAME.search(text), _SAYS_PLACE.search(text)
     said = Introduced(name=name[1] if name else "", location=place[1].strip(" ,") if place else "")
     if not (said.name and said.location):

@@ -142,9 +142,13 @@ async def test_old_runs_are_pruned_and_the_history_stays(modelless):
     assert not await modelless.memory.pages.get(range(10))
 
 
-async def test_debug_tells_the_state_that_she_is_in(penny):
+async def test_debug_tells_the_state_that_she_is_in(penny, home):
     penny.clock.advance(hours=2)
+    await penny.say("/remind tomorrow at 9am call Sam")
+    (home / "backups").mkdir(exist_ok=True)
+    (home / "backups/penny-20260804T023000Z-nightly.tar.gz").touch()
 
     debug = await penny.say("/debug")
 
     assert "2:00:00" in debug and "test-model on llama.cpp" in debug and "4,096" in debug and " MB" in debug
+    assert "1 set, 0 failing" in debug and "**Last backup:** 04 Aug 2026" in debug
