@@ -45,6 +45,15 @@ def test_an_update_replaces_the_plugin_and_keeps_the_login(profile, lender, conf
     assert profile.address() == profile.grant().address == lender.url
 
 
+def test_the_login_of_the_hosted_connector_does_not_pass_for_hers(hermes_home, configure):
+    configure(BROWSER_PORT=40404)
+    (hermes_home / "penny").mkdir()
+    (hermes_home / "penny/auth.json").write_text('{"access_token": "theirs"}')
+
+    assert "http://127.0.0.1:40404, log in" in install()
+    assert Profile(hermes_home).address() == "http://127.0.0.1:40404"
+
+
 def test_profiles_are_found_as_hermes_finds_them(hermes_home, monkeypatch):
     for name in ("work", "play"):
         (hermes_home / "profiles" / name).mkdir(parents=True)
