@@ -13,6 +13,7 @@ from core.clock import Clock
 from core.conversation import Introduction
 from core.errors import PennyError
 from core.messages import EVENT, Accepted, Approval, Done, Event, Failed, Message, Replied, Settled, checked_text
+from core.process import loading_for_good
 from penny.home import Home
 
 if TYPE_CHECKING:
@@ -58,10 +59,10 @@ class Client:
         page = await self.request("GET", "/api/messages", role="user", channel=self._channel, limit=500)
         return [message["text"] for message in page["messages"]]
 
-    async def send(self, text: str) -> AsyncIterator[Event]:
+    async def send(self, text: str, message_id: str | None = None) -> AsyncIterator[Event]:
         run_id = None
         try:
-            said = {"text": checked_text(text), "id": uuid4().hex, "channel": self._channel}
+            said = {"text": checked_text(text), "id": message_id or uuid4().hex, "channel": self._channel}
             async for event in self.events("/api/chat/stream", said | {"approvals": self._can_approve}):
                 run_id = event.run_id if isinstance(event, Accepted) else run_id
                 yield event
@@ -116,15 +117,26 @@ class Client:
     async def _connect(self) -> None:
         for _ in range(int(STARTUP_SECONDS / _PAUSE_SECONDS)):
             if not self.holder and self._home.take():
-                from penny.holder import hold  # Seconds of imports, which a mere client is spared.
-
-                self.holder = await self._stack.enter_async_context(
-                    hold(self._home, self._environment, Clock(), any_port=True, channels=self._channel != "api")
-                )
+                self.holder = await self._hold()
             if self._aim():
                 return
             await asyncio.sleep(_PAUSE_SECONDS)
         raise PennyError(f"Another Penny holds {self._home.path}, but has not become ready. Stop her, and try again.")
+
+    async def _hold(self) -> "Holder":
+        """Seconds of imports, which a mere client is spared. A bad setting is told before them."""
+        from core.settings import Settings
+
+        try:
+            Settings.load(self._environment)
+        except PennyError:
+            self._home.release()
+            raise
+        with loading_for_good():
+            from penny.holder import hold
+        return await self._stack.enter_async_context(
+            hold(self._home, self._environment, Clock(), any_port=True, channels=self._channel != "api")
+        )
 
     def _aim(self) -> bool:
         if address := self._home.address():

@@ -5,7 +5,7 @@ import errno
 import logging
 import socket
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, nullcontext
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
 import uvicorn
@@ -15,16 +15,20 @@ from core.clock import Clock
 from core.errors import SettingsError
 from core.logs import logging_to_file
 from core.settings import Settings
+from nodes.services import Services
 from penny import __version__
 from penny.api import create_api
 from penny.companion import Penny
 from penny.home import Home, address_at
 from penny.messaging.serving import serving_channels
+from penny.operations.backups.swap import settle
 from penny.wiring import open_penny
 
 log = logging.getLogger(__name__)
 
 _SHUTDOWN_SECONDS = 2
+_LAST_CALL_SECONDS = 0.005
+"""For a connection that was just accepted, or just closed, to be counted as such."""
 
 
 @dataclass(frozen=True)
@@ -47,16 +51,34 @@ async def hold(
             address = address_at(host, port)
             moved = settings.browser_port not in (0, port)
             notice = f"{_in_use(settings)} For now the API is at {address}." if moved else None
+            await asyncio.to_thread(settle, home.path)
             async with (
                 open_penny(environment, clock) as penny,
                 _serving(penny, home, listener),
                 serving_channels(penny) if channels else nullcontext(),
+                _warming_up(penny.services),
             ):
                 home.announce(address)
                 log.info("Penny %s is ready at %s", __version__, address)
                 yield Holder(penny, address, notice)
     finally:
         home.release()
+
+
+@asynccontextmanager
+async def _warming_up(services: Services) -> AsyncIterator[None]:
+    """Slow imports, done while the owner types. They come last, since they would slow the rest of the start."""
+
+    async def warm_up() -> None:
+        for part in (services.model, services.reader, services.embedder):
+            await part.warm_up()
+
+    warming = asyncio.create_task(warm_up())
+    try:
+        yield
+    finally:
+        warming.cancel()
+        await asyncio.gather(warming, return_exceptions=True)
 
 
 def _listen(settings: Settings, any_port: bool) -> socket.socket:
@@ -80,6 +102,25 @@ def _in_use(settings: Settings) -> str:
 
 
 class _Server(uvicorn.Server):
+    """uvicorn's own wakes ten times a second to see whether it should stop, and sleeps once more as it does."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stop = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        while not self.stop.is_set():
+            await self.on_tick(0)  # It renews the Date header.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.stop.wait(), 1)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        await asyncio.sleep(_LAST_CALL_SECONDS)
+        if self.server_state.connections or self.server_state.tasks:
+            await super().shutdown(sockets)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Signals belong to the command that is running."""
@@ -108,5 +149,5 @@ async def _serving(penny: Penny, home: Home, listener: socket.socket) -> AsyncIt
         yield
     finally:
         await penny.turns.dismiss()
-        server.should_exit = True
+        server.stop.set()
         await serving

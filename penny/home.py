@@ -42,6 +42,12 @@ class Home:
             raise self._unusable(error) from error
         return True
 
+    def is_held(self) -> bool:
+        """By another process. To find that out, a free folder is taken for a moment."""
+        if is_free := self.take():
+            self.release()
+        return not is_free
+
     def release(self) -> None:
         (self.path / "address").unlink(missing_ok=True)
         self._lock.release()

@@ -27,7 +27,6 @@ from penny.graphs import open_graphs
 from penny.home import Home
 from penny.messaging.line import Line
 from penny.operations.backups.making import before_migration
-from penny.operations.backups.swap import settle
 from penny.responder import Responder
 from penny.sandbox import Sandbox, SplitLog
 from penny.scheduler import Scheduler
@@ -82,9 +81,9 @@ async def open_services(
 @asynccontextmanager
 async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncIterator[Penny]:
     """A Penny who is working through her inbox. The caller holds the data folder's lock."""
-    await asyncio.to_thread(settle, Settings.load(environment).penny_home)
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(environment, clock))
+        await services.memory.library.follow(services.settings.penny_home)
         approvals = Approvals(services.settings, services.memory.parameters, clock)
         tabs = Tabs()
         services = _with_owner(services, approvals, tabs)
@@ -101,7 +100,7 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
         await calls.close_abandoned()
         scheduler = Scheduler(services, background, timetable, Chores(services, asides))
         forgetter = Forgetter(services, (turns, timetable, background, asides), checkpoints, sandbox)
-        tasks = [asyncio.create_task(turns.work()), asyncio.create_task(_warm_up(services))]
+        working = asyncio.create_task(turns.work())
         try:
             async with scheduler.running():
                 yield Penny(
@@ -118,9 +117,8 @@ async def open_penny(environment: Mapping[str, str], clock: Clock) -> AsyncItera
                     calls,
                 )
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            working.cancel()
+            await asyncio.gather(working, return_exceptions=True)
 
 
 def _with_owner(services: Services, approver: Approver, browser: Browser) -> Services:
@@ -132,9 +130,3 @@ def _with_owner(services: Services, approver: Approver, browser: Browser) -> Ser
 
 def _browsing(settings: Settings, memory: Memory, browser: Browser | None, approver: Approver) -> Browsing:
     return Browsing(settings, browser, Permissions(memory.domains, memory.parameters, approver), memory.ledger)
-
-
-async def _warm_up(services: Services) -> None:
-    """Slow imports, done while the owner types."""
-    for part in (services.model, services.reader, services.embedder):
-        await part.warm_up()

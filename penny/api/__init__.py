@@ -15,6 +15,7 @@ from penny.api import (
     council,
     devices,
     domains,
+    drawing,
     evidence,
     files,
     history,
@@ -45,6 +46,7 @@ _ROUTES = (
     council,
     devices,
     domains,
+    drawing,
     evidence,
     files,
     history,
@@ -78,9 +80,9 @@ def create_api(penny: Penny, token: str) -> FastAPI:
         open_paths={"/health", "/api/pair", *pages.FILES, *(route.path for route in lending)},
     )
     api.add_middleware(CORSMiddleware, allow_origin_regex=ADD_ON_ORIGIN, allow_methods=["*"], allow_headers=["*"])
-    api.include_router(socket.router)
-    for routes in _ROUTES:
-        api.include_router(routes.router, prefix="/api")
+    # `include_router` would build every route a second time, during the first requests.
+    for module in (socket, *_ROUTES):
+        api.router.routes.extend(module.router.routes)
     api.router.routes.extend([*pages.ROUTES, *lending])
 
     @api.get("/health")

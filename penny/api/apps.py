@@ -12,7 +12,7 @@ from penny.lending.addresses import destination
 from penny.lending.borrower import MAX_NAME_CHARS, SCOPES, Scope, plain_name
 from penny.lending.consent import Asking, Consents
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 async def _consents(request: Request) -> Consents:

@@ -15,7 +15,7 @@ from penny.api.streams import streamed
 from penny.commands import offered
 from penny.commands.model import describe, describe_offer
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Said(BaseModel, coerce_numbers_to_str=True):

@@ -6,7 +6,7 @@ from nodes.council.report import verdict_of
 from nodes.council.state import Verdict
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 @router.get("/council/{run_id}")

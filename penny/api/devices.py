@@ -10,7 +10,7 @@ from core.markup import printable
 from core.messages import Time
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 _GONE = "There is no such device. `penny devices` lists them."
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from core.domains import MAX_TYPED_CHARS, Permission, Rule, domain_in, spelled
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Wanted(BaseModel):

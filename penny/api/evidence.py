@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from nodes.grounding import Verdict, check
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Address(BaseModel):

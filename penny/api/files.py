@@ -11,7 +11,7 @@ from memory.stores import Memory
 from penny.api.dependencies import ThePenny
 from tools.verbs import Outcome
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 @router.get("/files/{run_id}/{number}", response_class=Response)

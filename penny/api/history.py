@@ -12,7 +12,7 @@ from core.messages import Message, Role
 from memory.transcript import Entry
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class History(BaseModel):

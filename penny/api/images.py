@@ -16,7 +16,7 @@ from penny.messaging.pictures import picture_for
 from tools.reading import image_type
 from tools.reading.thumbnail import thumbnail
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 _JUST_READ = timedelta(minutes=10)
 

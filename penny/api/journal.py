@@ -10,7 +10,7 @@ from nodes.verbs.journal import days_up_to, figures
 from nodes.verbs.journal.days import Day, days_of
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Page(BaseModel):

@@ -1,5 +1,6 @@
 """Her memory: recalling, forgetting, and the long jobs that work on it."""
 
+import asyncio
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,12 +13,14 @@ from memory.indexes import Progress
 from memory.recall import Recalled
 from memory.transfer import export, import_file
 from nodes.history.synthesis import synthesize
+from nodes.personas import Personas
 from penny.api.dependencies import ThePenny
 from penny.api.streams import job
 from penny.forgetting import Forgotten
+from penny.loadouts import bring_loadouts
 from tools.web import normalise
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 Project = Annotated[str, Field(min_length=1, max_length=100)]
 
@@ -87,6 +90,7 @@ async def bring(penny: ThePenny, file: File) -> StreamingResponse:
             )
         finally:
             services.indexes.nudge()
+        imported.notes += await asyncio.to_thread(bring_loadouts, Path(file.path), Personas(services.owners_home))
         await services.indexes.catch_up(progress)
         waiting = services.embedder.name and services.embedder.problem
         return imported.report + (f"\nKeywords alone find them for now. {waiting}" if waiting else "")

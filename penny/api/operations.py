@@ -12,7 +12,7 @@ from penny.api.dependencies import ThePenny
 from penny.api.streams import job
 from penny.operations import recovery
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 _Line = Annotated[str, Field(max_length=300, pattern=r"^[^\x00-\x1f]*$")]
 

@@ -16,7 +16,7 @@ from nodes.timing.wording import described, local
 from penny.api.dependencies import ThePenny
 from penny.timetable.entries import entry
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 _Id = Annotated[int, Path(ge=0, lt=2**63)]
 _Task = Annotated[str, Field(min_length=1, max_length=MAX_TASK_CHARS)]

@@ -11,7 +11,7 @@ from nodes.services import Services
 from penny.api.dependencies import ThePenny
 from penny.commands.profile import from_fields
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 _SCHEMAS = Parameters.model_json_schema()["properties"]
 _DEFAULTS = Parameters()

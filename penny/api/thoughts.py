@@ -17,7 +17,7 @@ from penny.api.dependencies import ThePenny
 from penny.corrections import state_preference
 from tools.web import host_of, is_web_url
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 _EXCERPT_CHARS = 360
 _Id = Annotated[int, Field(ge=0, lt=2**63)]

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from memory.usage import MAX_DAYS
 from penny.api.dependencies import ThePenny
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Used(BaseModel, from_attributes=True):

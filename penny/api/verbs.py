@@ -13,7 +13,7 @@ from nodes.verbs.registry import VERBS
 from penny.api.dependencies import ThePenny
 from penny.api.streams import job
 
-router = APIRouter()
+router = APIRouter(prefix="/api")
 
 
 class Performed(Answer, frozen=True):

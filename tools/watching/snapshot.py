@@ -14,7 +14,6 @@ from core.evidence import Page
 from tools.plain import one_line, plain_line
 from tools.reading.charsets import decode
 from tools.reading.hidden import remove, remove_hidden
-from tools.reading.html import parse, read_html
 from tools.reading.kinds import is_binary, is_html, is_pdf
 from tools.reading.metadata import meta_tags
 from tools.reading.plaintext import extract_text
@@ -73,6 +72,8 @@ def snapshot_of(fetched: Fetched, asked: str) -> Snapshot:
     source = decode(fetched.body, fetched.charset, markup=True)
     if "html" not in fetched.mime and not is_html(source[:2048].lstrip()):
         return _of_text(extract_text(source, fetched.url, fetched.mime))
+    from tools.reading.html import parse, read_html
+
     page = read_html(source, fetched.url)
     if asks_for_login(asked, page, source):
         raise TurnedAwayError(f"{host} wants a login. I can only watch what is open to everyone.")
