@@ -29,7 +29,8 @@ LIBRARIES = "import langgraph.graph, langchain_openai, chromadb"
 COMMAND_RUNS = 15
 STARTS = 5
 QUESTIONS = 10
-IDLE_SECONDS = 30
+IDLE_SECONDS = 35
+"""Long enough to hold a round of chores."""
 
 _DEFAULTS = ("EMBEDDING_ONNX_MODEL", "BACKUP_TIME", "BACKGROUND_ON_BATTERY", "BACKGROUND_MAX_CPU_PERCENT")
 _ANSWER = "It is 41 metres tall [1]."
@@ -70,8 +71,8 @@ def _measure() -> list[Figure]:
             daemon.index()  # The embedder is downloaded by now, if it had to be.
             figures = _commands(daemon)
         figures += _starts(folder)
-        with _serving(folder / "home") as daemon:
-            return figures + _idle(daemon)
+        with _serving(folder / "idle") as daemon:
+            return figures + _idle(daemon, folder / "idle")
 
 
 @contextmanager
@@ -145,12 +146,14 @@ def _starts(folder: Path) -> list[Figure]:
     ]
 
 
-def _idle(daemon: Daemon) -> list[Figure]:
+def _idle(daemon: Daemon, home: Path) -> list[Figure]:
+    daemon.api.put("/api/profile", json={"name": "Ada", "location": "London"}).raise_for_status()
     for question in range(QUESTIONS):
         daemon.ask_with_sources(2001 + question)
     daemon.index()
-    family = daemon.family()
-    assert any("chroma_child.py" in part for process in family for part in process.cmdline())
+    # A new home owes a nightly backup, which is work. It is made at her first round of chores, by a third process.
+    eventually(lambda: any(home.glob("backups/*.tar.gz")) and len(daemon.family()) == 2)
+    assert "chroma_child.py" in daemon.family()[1].cmdline()[-1]
 
     def worked() -> float:
         return sum(sum(process.cpu_times()[:4]) for process in daemon.family())

@@ -9,6 +9,7 @@ from nodes.services import Services
 from nodes.verbs.journal.reminder import remind_if_due
 from nodes.verbs.monitor.rounds import check_due_watches
 from nodes.verbs.notify.digest import send_digest_if_due
+from penny.machine import give_back_memory
 from penny.operations.backups.nightly import back_up_if_due
 from penny.operations.retention import expire_if_due
 from penny.tasks import Tasks
@@ -17,7 +18,19 @@ log = logging.getLogger(__name__)
 
 Chore = Callable[[Services], Awaitable[None]]
 
-CHORES: tuple[Chore, ...] = (check_due_watches, send_digest_if_due, remind_if_due, expire_if_due, back_up_if_due)
+
+async def _tidy_up(_: Services) -> None:
+    await give_back_memory()
+
+
+CHORES: tuple[Chore, ...] = (
+    check_due_watches,
+    send_digest_if_due,
+    remind_if_due,
+    expire_if_due,
+    back_up_if_due,
+    _tidy_up,
+)
 _PACE = timedelta(seconds=30)
 
 

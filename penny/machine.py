@@ -1,6 +1,8 @@
-"""Whether this machine can spare the work."""
+"""Whether this machine can spare the work, and giving back what she no longer needs of it."""
 
 import asyncio
+import ctypes
+import sys
 from contextlib import suppress
 
 import psutil
@@ -22,3 +24,9 @@ async def under_load(parameters: Parameters) -> bool:
     """A fresh sample, since a load average would still hold her own model's last run."""
     most = parameters.background_max_cpu_percent
     return most < 100 and await asyncio.to_thread(psutil.cpu_percent, _SAMPLE_SECONDS) > most
+
+
+async def give_back_memory() -> None:
+    """glibc keeps what was freed, such as the tens of megabytes that loading the embedder takes, until it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        await asyncio.to_thread(trim, ctypes.c_size_t(0))

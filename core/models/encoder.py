@@ -19,6 +19,7 @@ class Encoder:
         self._tokenizer = tokenizer
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # It would write to the terminal.
+        options.enable_cpu_mem_arena = False  # It would keep what the largest batch needed, for good.
         # Idle threads that spin take the cores from the chat model.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
