@@ -190,7 +190,7 @@ async def test_it_runs_beside_a_running_penny(penny, configure):
         out, _ = await asyncio.to_thread(process.communicate, timeout=120)
 
     assert process.returncode == 0 and "1/1 100%" in out
-    assert "no schedules" in (await penny.say("/remind list")).text
+    assert "no schedules" in await penny.say("/remind list")
 
 
 @pytest.mark.slow
