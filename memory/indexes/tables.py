@@ -52,6 +52,10 @@ def sql(session: Session, statement: str, *values: object) -> list[Any]:
     return list(result.all()) if result.returns_rows else []
 
 
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes what `listed` gives."""
+
+
 def listed(values: Iterable[int | str]) -> str:
     """The value for `IN (SELECT value FROM json_each(?))`, which has no limit on its length."""
     return json.dumps(list(values), ensure_ascii=False)

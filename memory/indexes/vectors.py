@@ -13,11 +13,9 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from core.models.embedder import MAX_TEXT_CHARS
-from memory.indexes.tables import SOURCES, Kind, listed, note, set_note, sql
+from memory.indexes.tables import AMONG, SOURCES, Kind, listed, note, set_note, sql
 
 Vectors = NDArray[np.float32]
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def enter(session: Session, kind: Kind, rows: list[tuple[int, bool, str | None]]
 
 
 def withdraw(session: Session, kind: Kind, ids: list[int]) -> None:
-    these = f"kind = ? AND id {_AMONG} AND +stage != 'gone'"
+    these = f"kind = ? AND id {AMONG} AND +stage != 'gone'"
     held = [blob for (blob,) in sql(session, f"SELECT vector FROM index_entries WHERE {these}", kind, listed(ids))]
     erase = f"UPDATE index_entries SET stage = 'gone', vector = NULL, speaker = NULL WHERE {these}"
     sql(session, erase, kind, listed(ids))
@@ -104,7 +102,7 @@ def running_sum(session: Session, kind: Kind) -> tuple[NDArray[np.float64], int]
 def discard(session: Session) -> bool:
     """Drop one batch of vectors, which another model made. False when none is left."""
     kinds = listed(SOURCES)
-    some = f"SELECT serial FROM index_entries WHERE kind {_AMONG} AND stage IN ('embedded', 'published') LIMIT 1000"
+    some = f"SELECT serial FROM index_entries WHERE kind {AMONG} AND stage IN ('embedded', 'published') LIMIT 1000"
     if sql(
         session, f"UPDATE index_entries SET stage = 'new', vector = NULL WHERE serial IN ({some}) RETURNING 1", kinds
     ):
@@ -116,12 +114,12 @@ def discard(session: Session) -> bool:
 def unpublish(session: Session) -> bool:
     """Mark one batch as missing from Chroma. When none is left, a new stamp disowns all that Chroma holds."""
     set_note(session, "stamp", None)
-    some = f"SELECT serial FROM index_entries WHERE kind {_AMONG} AND stage = 'published' LIMIT 1000"
+    some = f"SELECT serial FROM index_entries WHERE kind {AMONG} AND stage = 'published' LIMIT 1000"
     if sql(
         session, f"UPDATE index_entries SET stage = 'embedded' WHERE serial IN ({some}) RETURNING 1", listed(SOURCES)
     ):
         return True
-    sql(session, f"DELETE FROM index_entries WHERE kind {_AMONG} AND stage = 'gone'", listed(SOURCES))
+    sql(session, f"DELETE FROM index_entries WHERE kind {AMONG} AND stage = 'gone'", listed(SOURCES))
     set_note(session, "stamp", secrets.token_hex(8))
     return False
 
@@ -139,9 +137,9 @@ def undelivered(session: Session, limit: int) -> Delivery | None:
 
 def delivered(session: Session, delivery: Delivery) -> None:
     if delivery.gone:
-        statement = f"DELETE FROM index_entries WHERE serial {_AMONG}"
+        statement = f"DELETE FROM index_entries WHERE serial {AMONG}"
     else:
-        statement = f"UPDATE index_entries SET stage = 'published' WHERE serial {_AMONG} AND stage = 'embedded'"
+        statement = f"UPDATE index_entries SET stage = 'published' WHERE serial {AMONG} AND stage = 'embedded'"
     sql(session, statement, listed(delivery.serials))
 
 

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from core.text import terms
 from memory.indexes import vectors
-from memory.indexes.tables import SOURCES, Kind, listed, sql
+from memory.indexes.tables import AMONG, SOURCES, Kind, listed, sql
 
 MAX_TEXT_CHARS = 100_000
 _BATCH_ROWS = 200
@@ -43,9 +43,8 @@ def _take_in(session: Session, kind: Kind, words_only: dict[int, bool]) -> None:
             room -= len(row[0])
         if room <= 0:
             break
-    among = "IN (SELECT value FROM json_each(?))"
-    sql(session, f"DELETE FROM index_changes WHERE kind = ? AND id {among}", kind, listed(done))
-    sql(session, f"DELETE FROM index_{kind}_words WHERE rowid {among}", listed(done))
+    sql(session, f"DELETE FROM index_changes WHERE kind = ? AND id {AMONG}", kind, listed(done))
+    sql(session, f"DELETE FROM index_{kind}_words WHERE rowid {AMONG}", listed(done))
     vectors.withdraw(session, kind, [id for id in done if not words_only[id]])
     if rows:
         # FTS5 writes a new segment whenever a rowid is lower than the last.
