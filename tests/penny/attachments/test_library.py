@@ -218,14 +218,15 @@ async def test_a_file_in_her_workspace_is_still_known_after_the_data_folder_move
     await world.start(PENNY_HOME=moved)
     assert "Updated" in (await world.do("ingest", source="gate.txt"))["text"]
     assert await world.say("/library") == "- **2** gate.txt: 1 passage"
+    await world.stop()
 
 
 @pytest.mark.slow
-async def test_large_files_are_read_apart_and_a_bad_one_still_costs_only_itself(world, tmp_path):
+async def test_large_files_are_read_apart_and_a_bad_one_still_costs_only_itself(modelless, tmp_path):
     (folder := tmp_path / "papers").mkdir()
     (folder / "a.docx").write_bytes(bytes(100_000))
     (folder / "lease.pdf").write_bytes(LEASE)
     (folder / "manual.docx").write_bytes(MANUAL)
-    said = (await world.do("ingest", source=str(folder)))["text"]
+    said = (await modelless.do("ingest", source=str(folder)))["text"]
     assert "2 added" in said and "a.docx: It is damaged" in said
-    assert "lease.pdf: 3 passages" in await world.say("/library")
+    assert "lease.pdf: 3 passages" in await modelless.say("/library")
