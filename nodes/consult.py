@@ -1,10 +1,9 @@
 """Takes the evidence from the owner's files: all of them if they fit, else their start or their best passages."""
 
-from bisect import bisect_right
 from collections.abc import Mapping
 
 from core.evidence import Page
-from core.models import count_tokens
+from core.models.tokens import chars_within, count_tokens
 from core.text import shorten
 from nodes.answer import reply_tokens
 from nodes.planning.documents import request_in, wants_gist
@@ -16,7 +15,6 @@ from nodes.state import ChatState, Lookup, Passage
 _TAG_TOKENS = 40
 _GROWTH = 1.5
 """A translation may take so many more tokens than its original."""
-_MOST_CHARS_A_TOKEN = 10
 _GONE = "I no longer keep that file, or could not read it. Send it again."
 
 
@@ -60,6 +58,5 @@ def _openings(pages: Mapping[int, Page], tokens: int) -> list[Passage]:
 
 
 def _start(text: str, tokens: int) -> str:
-    lengths = range(min(len(text), tokens * _MOST_CHARS_A_TOKEN) + 1)
-    fitting = bisect_right(lengths, tokens, key=lambda length: count_tokens(text[:length])) - 1
+    fitting = chars_within(text, tokens, lambda kept: text[:kept])
     return text if fitting == len(text) else shorten(text, fitting)

@@ -76,10 +76,16 @@ async def plan(services: Services, state: ChatState) -> ChatState:
         return {"route": _SETTLED[intent]}
     elif situation.last_recollected and not links and intent is not Intent.STATEMENT and follows_up(rest):
         return {"route": "memory"}
-    may_go_back = mode == "auto" and not links
-    if may_go_back and (browsed := await back_to_browsed(services, text, situation)):
+    if mode == "auto" and not links and (browsed := await back_to_browsed(services, text, situation)):
         return {"route": "earlier", "lookups": browsed}
+    return await _with_model(services, state, text, links, rest, intent)
 
+
+async def _with_model(
+    services: Services, state: ChatState, text: str, links: list[str], rest: str, intent: Intent
+) -> ChatState:
+    """For a message that no rule has settled. `links` are those to be read, and `rest` is `text` without any."""
+    situation, mode = state["situation"], state.get("mode", "auto")
     public = await without_browsed(services, state)
     proposal, problem = None, state["model_problem"]
     if not problem and (not links or len(subject_of(rest)) > 2):
@@ -91,7 +97,7 @@ async def plan(services: Services, state: ChatState) -> ChatState:
             # One that hangs is not waited for a second time.
             problem = str(error) if isinstance(error, SilentError) else None
 
-    if proposal and proposal.route == "earlier" and may_go_back:
+    if proposal and proposal.route == "earlier" and mode == "auto" and not links:
         if situation.carriers:
             return {"route": "document"}
         if browsed := await back_to_browsed(services, text, situation, surely=True):

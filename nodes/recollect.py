@@ -39,8 +39,8 @@ async def recollect(services: Services, state: ChatState) -> ChatState:
     situation, asked = state["situation"], own_words(state["text"])
     if situation.last_recollected and follows_up(asked) and (refers_back(asked) or not subject_of(asked)):
         asked = situation.last_recollected
-    told = await _with_corrections(services, (await _told(services, state, asked))[:MAX_SOURCES])
-    page_ids = await services.memory.pages.add([*await _standing(services, state), *_pages(told, situation.now)])
+    told = await _with_corrections(services, await _told(services, state, asked))
+    page_ids = await services.memory.pages.add(await _pages(services, state, told))
 
     periods, _ = periods_in(asked[:300], situation.now)
     other_days = told and periods and not any(each.time in period for each in told for period in periods)
@@ -52,8 +52,7 @@ async def recollect(services: Services, state: ChatState) -> ChatState:
 
 async def own_pages(services: Services, state: ChatState, asked: str) -> list[Page]:
     """What the owner has said on it, the best first, after the profile if that is asked for."""
-    told = await _with_corrections(services, (await _told(services, state, asked))[:MAX_SOURCES])
-    return [*await _standing(services, state), *_pages(told, state["situation"].now)]
+    return await _pages(services, state, await _with_corrections(services, await _told(services, state, asked)))
 
 
 async def _told(services: Services, state: ChatState, asked: str) -> list[_Told]:
@@ -82,7 +81,7 @@ async def _told(services: Services, state: ChatState, asked: str) -> list[_Told]
     # A whole message says more than the quote that a fact took from it.
     whole = {each.message_id for each in said}
     facts = [_Told(fact.message_id, fact.time, fact.quote) for fact in recalled.facts if fact.message_id not in whole]
-    return [*first, *facts, *rest]
+    return [*first, *facts, *rest][:MAX_SOURCES]
 
 
 async def _with_corrections(services: Services, told: list[_Told]) -> list[_Told]:
@@ -103,8 +102,9 @@ async def _with_corrections(services: Services, told: list[_Told]) -> list[_Told
     return ordered
 
 
-def _pages(told: list[_Told], now: datetime) -> list[Page]:
-    return list({each.message_id or each.words: _page(each, now) for each in told}.values())
+async def _pages(services: Services, state: ChatState, told: list[_Told]) -> list[Page]:
+    once = {each.message_id or each.words: _page(each, state["situation"].now) for each in told}
+    return [*await _standing(services, state), *once.values()]
 
 
 def _page(told: _Told, now: datetime) -> Page:

@@ -5,9 +5,9 @@ from typing import cast
 
 from core.evidence import Page
 from core.messages import Answer, Source
-from nodes.answer import numbered
 from nodes.grounding import Given, review
 from nodes.progress import announce
+from nodes.prompts.parts import numbered
 from nodes.services import Services
 from nodes.state import ChatState, Checked, ResearchState
 from tools.web import urls_in

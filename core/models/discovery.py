@@ -12,7 +12,7 @@ import httpx
 from core.errors import ModelError
 from core.models import failures
 from core.models.connection import open_client
-from core.models.endpoint import CLOUDS, Endpoint, Kind, split_provider
+from core.models.endpoint import CLOUDS, Endpoint, Kind, is_relayed, split_provider
 
 MAX_LISTING_BYTES = 8_000_000
 UNNAMED = "default"
@@ -140,7 +140,7 @@ def _from_ollama(entry: dict[str, Any], running: list[Listed]) -> Listed:
         name,
         chats="completion" in abilities if abilities else not _NOT_FOR_CHAT.search(f"{name} {details.get('family')}"),
         loaded=loaded is not None,
-        relayed=bool(entry.get("remote_host")) or name.endswith((":cloud", "-cloud")),
+        relayed=bool(entry.get("remote_host")) or is_relayed(name),
         parameters=str(details.get("parameter_size", "")),
         window=loaded.window if loaded else None,
     )

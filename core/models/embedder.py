@@ -15,7 +15,7 @@ from core.errors import ModelError
 from core.models import failures, hub
 from core.models.caller import import_client
 from core.models.door import Model
-from core.models.endpoint import host_of
+from core.models.endpoint import host_of, is_relayed
 from core.records import Ledger
 from core.settings import OFF, Settings
 
@@ -77,8 +77,7 @@ class Embedder:
             endpoint = await self._model.endpoint_for("embedding")
         except ModelError:
             return False
-        # Ollama passes requests for such a model on to its cloud.
-        return endpoint.local and not endpoint.model.endswith(("-cloud", ":cloud"))
+        return endpoint.local and not is_relayed(endpoint.model)
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector a text, or `None` when keywords have to serve."""

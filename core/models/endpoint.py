@@ -98,6 +98,11 @@ def split_provider(model: str) -> tuple[str | None, str]:
     return None, model
 
 
+def is_relayed(model: str) -> bool:
+    """Ollama passes requests for a model of such a name on to its cloud."""
+    return model.lower().endswith((":cloud", "-cloud"))
+
+
 def api_url(address: str) -> str:
     """The base of the API, from an address that may lack `/v1` or go on past it."""
     address = address.removesuffix("/chat/completions").removesuffix("/embeddings")

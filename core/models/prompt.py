@@ -1,19 +1,17 @@
 """What is said to the model, and how it is made to fit the window."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from core.models.tokens import count_tokens
+from core.models.tokens import chars_within, count_tokens
 
 Messages = list[dict[str, str]]
 
 _AROUND_A_MESSAGE = 6
 _AROUND_A_PROMPT = 80  # Some templates add a preamble of their own; gpt-oss's is the longest.
-_MOST_CHARS_A_TOKEN = 10
 _GAP = "\n[…]\n"
 _CONTROL_TOKEN = re.compile(
     r"<(?=[|｜][\w▁ ]{1,40}[|｜]>|(?:start|end)_of_turn>|\|turn>|turn\|>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])"
@@ -90,11 +88,9 @@ def _exchanges(history: Sequence[Turn]) -> list[list[Turn]]:
 
 def _cut_middle(text: str, tokens: int) -> str:
     """The instruction and the question stand at the ends of a task, so the ends are kept."""
-    longest = max(tokens, 0) * _MOST_CHARS_A_TOKEN
-    if len(text) <= longest and count_tokens(text) <= tokens:
-        return text
 
-    def ends(each: int) -> str:
-        return text[:each] + _GAP + text[-each:] if each > 0 else ""
+    def ends(kept: int) -> str:
+        return text[: kept // 2] + _GAP + text[-(kept // 2) :] if kept > 1 else ""
 
-    return ends(bisect_right(range(min(len(text), longest) // 2), tokens, key=lambda n: count_tokens(ends(n))) - 1)
+    kept = chars_within(text, tokens, ends)
+    return text if kept == len(text) else ends(kept)

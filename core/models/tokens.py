@@ -2,9 +2,12 @@
 
 import math
 import re
+from bisect import bisect_right
+from collections.abc import Callable
 
 from core.text import STOP_WORDS
 
+_MOST_CHARS_A_TOKEN = 10
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _SPACING = re.compile(r" (?=\d)| {2,8}")
 _ASCII_SIGN = re.compile(r"[^A-Za-z \x80-\U0010ffff]")
@@ -23,6 +26,14 @@ _TOKENS_A_CHARACTER = (
 def count_tokens(text: str) -> int:
     """A cautious estimate. Each line is judged alone, so the counts of passages add up."""
     return math.ceil(sum(map(_line, text.splitlines()))) + text.count("\n")
+
+
+def chars_within(text: str, tokens: int, cut: Callable[[int], str]) -> int:
+    """How many characters of `text` can be kept in `tokens`. `cut` gives what is left when so many are kept."""
+    longest = max(tokens, 0) * _MOST_CHARS_A_TOKEN
+    if len(text) <= longest and count_tokens(text) <= tokens:
+        return len(text)
+    return max(bisect_right(range(min(len(text), longest)), tokens, key=lambda kept: count_tokens(cut(kept))) - 1, 0)
 
 
 def _line(line: str) -> float:

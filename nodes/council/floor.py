@@ -6,13 +6,13 @@ from typing import TypeVar
 from core.errors import ModelError
 from core.evidence import Page
 from core.models import Model, Prompt, count_tokens
-from nodes.answer import numbered, tagged_sources
 from nodes.bibliography import Bibliography
 from nodes.council.allowance import CONCLUSION_TOKENS, LONGEST_SPEECH, words_in
 from nodes.council.members import Member
 from nodes.council.state import CHAIR, CouncilState
 from nodes.personas import persona
 from nodes.prompts import fill
+from nodes.prompts.parts import numbered, tagged_sources
 from nodes.services import Services
 from nodes.state import Passage
 from nodes.verify import as_source

@@ -11,13 +11,13 @@ from core.messages import Answer
 from core.models import Prompt
 from core.settings.mail import MAIL_ADDRESS
 from core.text import shorten
-from nodes.answer import repair_request, tagged_sources
 from nodes.drafts import tidied
 from nodes.mail.citing import described
 from nodes.mail.state import MailState
 from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
+from nodes.prompts.parts import repair_request, tagged_sources
 from nodes.services import Services
 from nodes.verify import as_source, verify_draft
 from tools.mail import Letter

@@ -3,11 +3,11 @@
 from core.errors import ModelError
 from core.models import Prompt
 from core.text import shorten
-from nodes.answer import repair_request, tagged_sources
 from nodes.drafts import tidied
 from nodes.personas import persona
 from nodes.progress import announce
 from nodes.prompts import fill
+from nodes.prompts.parts import repair_request, tagged_sources
 from nodes.research.state import ReportState, Section
 from nodes.selection.packing import pack
 from nodes.selection.splitting import Piece

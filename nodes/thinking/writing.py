@@ -8,10 +8,10 @@ from pydantic import BaseModel
 from core.errors import ModelError
 from core.models import Prompt
 from core.text import shorten
-from nodes.answer import repair_request, tagged_sources
 from nodes.outages import decided, insist
 from nodes.progress import announce
 from nodes.prompts import fill
+from nodes.prompts.parts import repair_request, tagged_sources
 from nodes.services import Services
 from nodes.thinking.pruning import fair_title, only_confirmed
 from nodes.thinking.research import covered, why_no_evidence

@@ -15,10 +15,10 @@ from core.recurrence import next_after
 from core.text import words
 from graphs import chat, history
 from memory.inbox import Result, Waiting
-from nodes.answer import numbered
 from nodes.grounding.review import UNCONFIRMED
 from nodes.history.opinions import Topics, Verdicts
 from nodes.planning.router import Plan
+from nodes.prompts.parts import numbered
 from nodes.services import Services
 from nodes.timing.asking import Reworded
 from nodes.timing.request import read_timing

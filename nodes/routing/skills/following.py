@@ -9,11 +9,11 @@ from core.markup import aside, uncited
 from core.messages import Status
 from core.models import Prompt, count_tokens
 from core.text import shorten
-from nodes.answer import as_material
 from nodes.drafts import tidied
 from nodes.grounding import Given, review
 from nodes.personas import persona
 from nodes.prompts import fill
+from nodes.prompts.parts import as_material
 from nodes.routing.choosing import Candidate, Offer
 from nodes.routing.skills.presets import filled_in
 from nodes.routing.skills.reading import Skill, Verbs, read_skills
