@@ -1,6 +1,5 @@
 """How often the selected passages hold the answer, through the whole chat graph with no model."""
 
-import asyncio
 import math
 import re
 from collections import Counter
@@ -15,7 +14,6 @@ from graphs import chat
 from nodes.selection.packing import in_reading_order
 from penny.wiring import open_services
 
-_DOWNLOAD_SECONDS = 120
 PER_ARTICLE = 30
 TARGETS = {600: 0.88, 3000: 0.97}
 
@@ -26,10 +24,7 @@ async def measure(data: Path) -> list[Figure]:
     with open_library(data) as library:
         questions = library.questions(PER_ARTICLE)
         async with open_services(library.environment | {"LLM_API_URL": "none"}, Clock()) as services:
-            for _ in range(_DOWNLOAD_SECONDS):
-                if await services.embedder.embed(["ready"]) is not None:
-                    break
-                await asyncio.sleep(1)
+            await services.embedder.wait_until_loaded()
             graph = chat.build(services).compile()
             for question in questions:
                 library.expect(question)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from core.settings import Settings
 from tests.isolation import quiet_environment
@@ -47,9 +48,18 @@ class Library:
     def questions(self, per_article: int, seed: int = 0) -> list[Question]:
         chance = random.Random(seed)
         return [
-            Question(asked["question"], [answer["text"] for answer in asked["answers"]], number)
+            _question(asked, number)
             for number, article in enumerate(self._articles)
             for asked in chance.sample([qa for part in article["paragraphs"] for qa in part["qas"]], per_article)
+        ]
+
+    def pairs(self) -> list[tuple[Question, Question]]:
+        """The first two questions on each paragraph that has two."""
+        return [
+            (_question(part["qas"][0], number), _question(part["qas"][1], number))
+            for number, article in enumerate(self._articles)
+            for part in article["paragraphs"]
+            if len(part["qas"]) > 1
         ]
 
     def found_for(self, question: Question) -> list[int]:
@@ -60,6 +70,10 @@ class Library:
 
     def paragraphs(self, article: int) -> list[str]:
         return [part["context"] for part in self._articles[article]["paragraphs"]]
+
+
+def _question(asked: dict[str, Any], article: int) -> Question:
+    return Question(asked["question"], [answer["text"] for answer in asked["answers"]], article)
 
 
 @contextmanager
