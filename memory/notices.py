@@ -7,12 +7,10 @@ from datetime import datetime
 from sqlalchemy import case, delete, exists, func, select
 from sqlalchemy.orm import Session, defer
 
-from core.clock import Clock
 from core.hours import DAY
 from core.messages import Answer
-from memory.database import Database, Store, transaction
+from memory.database import Store, transaction
 from memory.outbox import post
-from memory.rechecks import Rechecks
 from memory.schema import (
     CitationRow,
     FactRow,
@@ -49,10 +47,6 @@ class Standing:
 
 
 class Notices(Store):
-    def __init__(self, database: Database, clock: Clock) -> None:
-        super().__init__(database, clock)
-        self.rechecks = Rechecks(database, clock)
-
     @transaction
     def mute(self, session: Session, until: datetime | None) -> None:
         session.merge(MuteRow(id=1, until=until))

@@ -35,6 +35,7 @@ from memory.parameters import ParameterStore
 from memory.preferences import Preferences
 from memory.profile import Profiles
 from memory.reactions import Reactions
+from memory.rechecks import Rechecks
 from memory.runs import Runs
 from memory.schedules import Schedules
 from memory.thoughts import Thoughts
@@ -68,6 +69,7 @@ class Memory:
         self.backlog = Backlog(database, clock)
         self.thoughts = Thoughts(database, clock)
         self.notices = Notices(database, clock)
+        self.rechecks = Rechecks(database, clock)
         self.schedules = Schedules(database, clock)
         self.library = Library(database, clock)
         self.notes = Notes(database, clock)

@@ -88,7 +88,7 @@ async def recheck(services: Services, state: NotifyState) -> NotifyState:
 
 
 async def _objection(services: Services, thought: ThoughtRow) -> str | None:
-    store = services.memory.notices.rechecks
+    store = services.memory.rechecks
     since = await store.since(thought)
     if since.settled:
         return _MOVED_ON

@@ -70,7 +70,7 @@ async def _asked(services: Services, topic: str, message_id: int | None) -> Seed
 
 async def _choose(services: Services, *, eager: bool) -> Seed | Ending:
     now, parameters = services.clock.now(), services.parameters
-    settled = await services.memory.notices.rechecks.settled()
+    settled = await services.memory.rechecks.settled()
     likes, questions, threads = (
         [seed for seed in seeds if (seed.preference_id, seed.message_id) not in settled]
         for seeds in (await _likes(services), await _questions(services, now), await _threads(services))

@@ -161,7 +161,7 @@ async def test_no_more_flats_after_the_lease_is_signed_even_if_the_run_was_under
     await thought(penny, "Rents are falling", **seed)
     assert "moved on" in await penny.run("notify")
     assert len(penny.model.chats) == 1 and not await penny.unprompted()
-    assert await penny.memory.notices.rechecks.settled() == {(None, seed["message_id"])}
+    assert await penny.memory.rechecks.settled() == {(None, seed["message_id"])}
 
 
 async def test_remarks_are_read_once_doubt_means_silence_and_a_like_can_come_back(penny):
