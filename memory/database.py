@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import json
 import sqlite3
+import time
 from collections.abc import Callable, Collection, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -26,6 +27,9 @@ from memory.file import reading, storage_error
 P = ParamSpec("P")
 T = TypeVar("T")
 S = TypeVar("S", bound="Store")
+
+_LULL_SECONDS = 0.03
+_LONGEST_REST_SECONDS = 0.5
 
 
 class NewerError(StorageError):
@@ -74,6 +78,7 @@ class Database:
         )
         self._watchers: list[Callable[[Collection[str]], None]] = []
         self._written: set[str] = set()
+        self._asked = 0
         event.listen(self._engine, "after_execute", self._note)
         event.listen(self._engine, "connect", _configure)
         # The driver would begin no transaction for a schema change, and a killed migration would stay half made.
@@ -89,6 +94,23 @@ class Database:
             self._watchers.remove(watcher)
 
     async def run(self, work: Callable[[Session], T]) -> T:
+        self._asked += 1
+        return await self._run(work)
+
+    async def run_batch(self, work: Callable[[Session], T]) -> T:
+        """One of a long job's many. If it kept someone waiting, the job rests while they go on asking.
+
+        A turn is dozens of short transactions, and each would otherwise queue behind another batch.
+        """
+        asked, began = self._asked, time.monotonic()
+        result = await self._run(work)
+        if (ended := time.monotonic()) - began > _LULL_SECONDS:
+            while asked != self._asked and time.monotonic() < ended + _LONGEST_REST_SECONDS:
+                asked = self._asked
+                await asyncio.sleep(_LULL_SECONDS)
+        return result
+
+    async def _run(self, work: Callable[[Session], T]) -> T:
         written: set[str] = set()
         in_context = partial(contextvars.copy_context().run, self._transact, work, written)
         running = asyncio.get_running_loop().run_in_executor(self._thread, in_context)

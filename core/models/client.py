@@ -9,7 +9,7 @@ from typing import Any
 import httpcore2  # noqa: F401 - httpx2 would import it on first use, on the event loop
 import httpx2
 import openai
-import openai.resources.chat.completions  # And the client would import this.
+import openai.resources.chat.chat  # And the client would import this.
 from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI, OpenAIEmbeddings

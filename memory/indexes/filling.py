@@ -62,10 +62,10 @@ class Filler:
                 entries, embedded = await self.read(vectors.totals)
                 progress(self._embedder.problem or f"Indexed {embedded if self.scale else entries:,} of {entries:,}")
 
-    async def read(self, work: Callable[[Session], T]) -> T:
+    async def read(self, work: Callable[[Session], T], *, batch: bool = False) -> T:
         """Run a transaction on the indexes' tables, which are made anew if they turn out to be damaged."""
         try:
-            return await self._database.run(work)
+            return await (self._database.run_batch if batch else self._database.run)(work)
         except StorageError as error:
             if not getattr(getattr(error.__cause__, "orig", None), "sqlite_errorname", "").startswith(_DAMAGE):
                 raise
@@ -127,7 +127,7 @@ class Filler:
                 self._resume()
 
     async def _repeat(self, step: Callable[[Session], bool]) -> None:
-        while await self.read(step):
+        while await self.read(step, batch=True):
             pass
 
     async def _work(self) -> None:

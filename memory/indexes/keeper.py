@@ -61,7 +61,7 @@ class Indexes(Filler):
         deadline = time.monotonic() + SETTLE_SECONDS
         while await self.read(words.settle):
             self.nudge()
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or await self.read(words.is_far_behind):
                 break
 
     async def take_in_words(self) -> None:

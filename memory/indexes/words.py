@@ -29,6 +29,11 @@ def settle(session: Session) -> bool:
     return False
 
 
+def is_far_behind(session: Session) -> bool:
+    """By more than a reply should wait for, as during an import."""
+    return bool(sql(session, "SELECT 1 FROM index_changes LIMIT 1 OFFSET ?", 5 * _BATCH_ROWS))
+
+
 def _take_in(session: Session, kind: Kind, words_only: dict[int, bool]) -> None:
     source = SOURCES[kind]
     read = (

@@ -40,7 +40,7 @@ async def import_file(
     try:
         while waiting := await asyncio.wrap_future(thread.submit(_some, found)):
             while waiting:
-                await memory.database.run(partial(writer.write, waiting))
+                await memory.database.run_batch(partial(writer.write, waiting))
             if reader.format:
                 tell(f"Importing {reader.format}: {outcome.added:,} added, {outcome.already_there:,} already there")
     finally:

@@ -3,7 +3,7 @@ import shutil
 import sqlite3
 import threading
 from contextlib import AsyncExitStack, closing
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -252,3 +252,11 @@ def test_an_embedder_whose_cosines_are_all_high_is_read_on_the_same_scale():
     readings = [Scale.measured("model", probes).closeness(probes @ probes[0]) for probes in (plain, crowded)]
     assert (crowded @ crowded[0]).min() > 0.7
     assert readings[0] == pytest.approx(readings[1])
+
+
+async def test_a_question_in_the_midst_of_an_import_finds_the_newest_and_does_not_wait_for_the_rest(mind):
+    await mind.start()
+    async with mind.indexes.purging():  # Which holds the background work still.
+        await mind.hear(*["ok"] * 1300, DOG, at=datetime(2020, 1, 1, tzinfo=UTC))
+        assert DOG in await mind.texts("what is my dog called?")
+        assert (await mind.indexes.read(vectors.totals))[0] < 1000
