@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from core.errors import InputError, TooLargeError
-from memory.transfer.entries import Problem
 from memory.transfer.formats import pensieve
+from memory.transfer.found import Problem
 from memory.transfer.values import Placed, values
 
 MAX_UNPACKED_BYTES = 20 * 10**9

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from memory.stores import Memory
-from memory.transfer.entries import Found
+from memory.transfer.found import Found
 from memory.transfer.outcome import Imported
 from memory.transfer.pace import paced
 from memory.transfer.reading import FORMATS, Reader

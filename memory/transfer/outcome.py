@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from memory.transfer.entries import LeftOut, Problem
+from memory.transfer.found import LeftOut, Problem
 
 MAX_PROBLEMS = 20
 

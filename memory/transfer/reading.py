@@ -10,11 +10,12 @@ from pydantic import ValidationError
 
 from core.errors import InputError
 from memory.transfer.documents import Document, documents
-from memory.transfer.entries import Entry, Found, Problem, Unusable, problem
+from memory.transfer.entries import Entry
 from memory.transfer.formats import pensieve
 from memory.transfer.formats.conversations import Conversations
 from memory.transfer.formats.lines import Lines, fields
 from memory.transfer.formats.original import read_original
+from memory.transfer.found import Found, Problem, Unusable, problem
 from memory.transfer.times import Times
 from memory.transfer.values import Placed
 

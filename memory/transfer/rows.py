@@ -10,7 +10,8 @@ from sqlalchemy.dialects.sqlite import insert
 from core.messages import MAX_MESSAGE_CHARS
 from core.text import shorten
 from memory.schema import FactRow, MessageRow, PreferenceRow, Row
-from memory.transfer.entries import Entry, LeftOut
+from memory.transfer.entries import Entry
+from memory.transfer.found import LeftOut
 from memory.transfer.outcome import Imported
 
 _WORDS = {"text", "speaker", "subject", "reason", "quote", "topic", "title", "summary", "url", "quotes", "sources"}

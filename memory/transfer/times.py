@@ -8,8 +8,8 @@ from functools import cached_property
 
 from dateutil import parser
 
-from memory.transfer.entries import Unusable
 from memory.transfer.fields import YEARS
+from memory.transfer.found import Unusable
 
 _LONGEST = 100
 _UNREADABLE = "its time is no date that I can read. Write it like 2024-02-01T13:56:00+01:00"

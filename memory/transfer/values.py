@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from core.encoding import encoding_of
-from memory.transfer.entries import Problem
+from memory.transfer.found import Problem
 
 MAX_VALUE_CHARS = 50_000_000
 """Of one line, or of one conversation in an array."""

@@ -37,7 +37,8 @@ from memory.schema.library import DocumentRow, PassageRow
 from memory.schema.notes import NoteRow, QuestionRow
 from memory.schema.watches import WatchRow
 from memory.transfer import entries
-from memory.transfer.entries import Entry, Found, LeftOut, Problem, fingerprint
+from memory.transfer.entries import Entry
+from memory.transfer.found import Found, LeftOut, Problem, fingerprint
 from memory.transfer.outcome import Imported
 from memory.transfer.rows import Rows
 from memory.watches import MAX_WATCHES

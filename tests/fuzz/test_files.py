@@ -16,7 +16,8 @@ from core.environment import read_environment
 from core.errors import FetchError, InputError, SettingsError
 from core.parameters import DECLARED
 from core.settings import Settings
-from memory.transfer.entries import Entry, LeftOut, Problem
+from memory.transfer.entries import Entry
+from memory.transfer.found import LeftOut, Problem
 from memory.transfer.reading import Reader
 from nodes.verbs.dispatch.catalogue import commands_file, named_commands
 from tests.fuzz.mutation import brief, spoilt_bytes, spoilt_json, spoilt_text

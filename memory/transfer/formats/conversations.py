@@ -9,8 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from core.messages import Role
-from memory.transfer.entries import Found, LeftOut, Message, Unusable, problem, said
+from memory.transfer.entries import Message
 from memory.transfer.formats.lines import label, role_of, text_of
+from memory.transfer.found import Found, LeftOut, Unusable, problem, said
 from memory.transfer.times import Times
 
 

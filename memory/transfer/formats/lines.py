@@ -7,8 +7,9 @@ from typing import Any
 
 from core.messages import Role
 from core.text import fold
-from memory.transfer.entries import LeftOut, Message, Unusable, said
+from memory.transfer.entries import Message
 from memory.transfer.fields import storable
+from memory.transfer.found import LeftOut, Unusable, said
 from memory.transfer.times import Times
 
 _KEYS = {

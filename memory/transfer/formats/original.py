@@ -15,8 +15,8 @@ from pydantic import ValidationError
 from core.errors import InputError
 from core.text import shorten
 from memory.transfer import entries
-from memory.transfer.entries import Found, LeftOut, Problem, Unusable, problem, said
 from memory.transfer.formats.markup import as_text
+from memory.transfer.found import Found, LeftOut, Problem, Unusable, problem, said
 from memory.transfer.times import Times
 
 MAX_IMAGE_CHARS = 10_000_000

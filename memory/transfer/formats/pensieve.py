@@ -10,8 +10,8 @@ from typing import Any
 from core.text import STOP_WORDS, words
 from memory.schema import FactKind
 from memory.transfer import entries
-from memory.transfer.entries import Found, LeftOut, Unusable, fingerprint, said
 from memory.transfer.formats.lines import fields, label, text_of
+from memory.transfer.found import Found, LeftOut, Unusable, fingerprint, said
 from memory.transfer.times import Times
 
 FORMAT = "MyPensieve's data"

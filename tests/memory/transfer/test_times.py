@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.transfer.entries import Unusable
+from memory.transfer.found import Unusable
 from memory.transfer.times import Times
 
 MOMENT = datetime(2023, 5, 18, 13, 56, tzinfo=UTC)

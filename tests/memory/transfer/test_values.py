@@ -4,7 +4,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.transfer.entries import Problem
+from memory.transfer.found import Problem
 from memory.transfer.values import MAX_VALUE_CHARS, values
 
 MEMBERS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
