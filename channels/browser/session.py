@@ -53,7 +53,8 @@ class Session:
     async def run(self) -> None:
         """Until either side closes."""
         async with alongside(self._read(), self._write()) as tasks:
-            await asyncio.wait([*tasks, self._closing], return_when=asyncio.FIRST_COMPLETED)
+            endings: list[asyncio.Future[Any]] = [*tasks, self._closing]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         with suppress(WebSocketDisconnect, RuntimeError):  # The page has gone already.
             await self._socket.close(self._closing.result() if self._closing.done() else 1000)
 
