@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
@@ -12,12 +11,13 @@ from core.channels import Incoming
 from core.errors import InputError, PennyError, StorageError
 from core.logs import log_path
 from core.markup import escape
-from core.messages import Accepted, Answer, Draft, Event, Failed, Message, Replied, Status
+from core.messages import Accepted, Answer, Event, Failed, Message, Replied
 from core.records import current_run
 from memory.checkpoints import Checkpoints
 from memory.inbox import Result, Waiting
 from memory.room import lacks_room
 from nodes.services import Services
+from penny.audience import Audience
 from penny.commands import kind_of
 from penny.responder import Responder
 from penny.sandbox import Sandbox, asked_in
@@ -42,15 +42,6 @@ def _held_up(error: StorageError) -> Failed:
     return Failed(text=f"{error} Your message is stored, and I'll keep trying.")
 
 
-@dataclass
-class Progress:
-    """How far the running turn has got, for whoever looks in late."""
-
-    message: Waiting
-    status: str = ""
-    draft: str = ""
-
-
 class Turns:
     def __init__(self, services: Services, responder: Responder, sandbox: Sandbox, checkpoints: Checkpoints) -> None:
         self._services = services
@@ -60,15 +51,13 @@ class Turns:
         self._checkpoints = checkpoints
         self._arrived = asyncio.Event()
         self._bell = services.memory.outbox.bell
-        self._followers: dict[asyncio.Queue[Event], str] = {}
-        self._watchers: list[Callable[[Waiting, Event], None]] = []
         self._running: dict[str, asyncio.Task[Result]] = {}
         self._cancelled: set[str] = set()
         self._working = asyncio.Lock()
         self._pauses = 0
         self._introduced = False
         self._resumers: list[Callable[[], None]] = []
-        self.progress: Progress | None = None
+        self.audience = Audience()
         self.dismissed = asyncio.Event()
         self._tidied: date | None = None
         self._stored = asyncio.Event()
@@ -100,9 +89,7 @@ class Turns:
 
     async def follow(self, run_id: str) -> AsyncIterator[Event]:
         """A run's events from now on, ending with its reply or with the reason why that must wait."""
-        events: asyncio.Queue[Event] = asyncio.Queue()
-        self._followers[events] = run_id
-        try:
+        with self.audience.following(run_id) as events:
             yield Accepted(run_id=run_id)
             if not await self._is_waiting(run_id):
                 events.put_nowait(await self._ending(run_id))
@@ -111,8 +98,6 @@ class Turns:
             while not isinstance(event := await events.get(), Replied | Failed):
                 yield event
             yield event
-        finally:
-            del self._followers[events]
 
     async def cancel(self, run_id: str) -> bool:
         """Whether there was such a turn still to cancel."""
@@ -129,15 +114,6 @@ class Turns:
     async def cancel_current(self) -> bool:
         waiting = await self._memory.inbox.waiting()
         return bool(waiting) and await self.cancel(waiting[0].run_id)
-
-    @contextmanager
-    def watched_by(self, watcher: Callable[[Waiting, Event], None]) -> Iterator[None]:
-        """It is told of every turn's events, with `Accepted` as the work begins."""
-        self._watchers.append(watcher)
-        try:
-            yield
-        finally:
-            self._watchers.remove(watcher)
 
     @contextmanager
     def after_pauses(self, listener: Callable[[], None]) -> Iterator[None]:
@@ -172,16 +148,15 @@ class Turns:
             self._pauses -= 1
             for listener in self._resumers:
                 listener()
-        for run_id in set(self._followers.values()):
+        for run_id in self.audience.followed:
             if not await self._is_waiting(run_id):
-                self._publish(run_id, await self._ending(run_id))
+                self.audience.tell_followers(await self._ending(run_id), of=run_id)
         self._bell.ring()
 
     async def dismiss(self) -> None:
         """Tell everyone who waits that she is stopping."""
         self.dismissed.set()
-        for events in self._followers:
-            events.put_nowait(_STOPPING)
+        self.audience.tell_followers(_STOPPING)
         self._bell.ring()
 
     async def work(self) -> None:
@@ -199,8 +174,7 @@ class Turns:
                     await self._arrived.wait()
             except StorageError as error:
                 log.error("The inbox is held up: %s", error)
-                for events in self._followers:
-                    events.put_nowait(_held_up(error))
+                self.audience.tell_followers(_held_up(error))
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._stored.wait(), pause)
                 pause = min(pause * 2, _LONGEST_PAUSE)
@@ -220,8 +194,7 @@ class Turns:
                 self._unstored.clear()
         except StorageError as error:
             self._uncounted = message.run_id if lacks_room(error) else None
-            for watcher in self._watchers:
-                watcher(message, _held_up(error))
+            self.audience.tell_watchers(message, _held_up(error))
             raise
         return True
 
@@ -234,15 +207,12 @@ class Turns:
             return _GIVEN_UP
         if self._pauses:
             return None
-        self.progress = Progress(message)
-        for watcher in self._watchers:
-            watcher(message, Accepted(run_id=message.run_id))
         turn = self._running[message.run_id] = asyncio.create_task(self._respond(message))
         try:
-            await asyncio.wait([turn])
+            with self.audience.showing(message):
+                await asyncio.wait([turn])
         finally:
             del self._running[message.run_id]
-            self.progress = None
             if turn.cancel():  # She is stopping. The checkpoint stays, and the next start goes on from it.
                 await asyncio.wait([turn])
         if turn.cancelled():
@@ -253,7 +223,7 @@ class Turns:
         current_run.set(message.run_id)
         try:
             responder = self._sandbox if message.sandbox else self._responder
-            return await responder.respond(message, partial(self._tell, message))
+            return await responder.respond(message, partial(self.audience.tell, message))
         except StorageError:
             raise
         except PennyError as error:
@@ -276,7 +246,7 @@ class Turns:
         await self._sandbox.tidy(sparing=message.run_id)
         log.info("Run %s on %s: %s", message.run_id, message.channel, result.outcome)
         await self._checkpoints.discard(message.run_id)
-        self._tell(message, await self._ending(message.run_id))
+        self.audience.tell(message, await self._ending(message.run_id))
         self._services.indexes.nudge()
         self._bell.ring()
 
@@ -284,7 +254,7 @@ class Turns:
         return self.dismissed.is_set() or bool(await self._memory.outbox.unconfirmed(channel))
 
     async def _is_drained(self) -> bool:
-        return not {message.run_id for message in await self._memory.inbox.waiting()} & set(self._followers.values())
+        return not {message.run_id for message in await self._memory.inbox.waiting()} & self.audience.followed
 
     async def _is_waiting(self, run_id: str) -> bool:
         return any(message.run_id == run_id for message in await self._memory.inbox.waiting())
@@ -297,17 +267,3 @@ class Turns:
         if (today := self._services.clock.now().date()) != self._tidied:
             await self._sandbox.tidy()
             self._tidied = today
-
-    def _tell(self, message: Waiting, event: Event) -> None:
-        if self.progress and isinstance(event, Status):
-            self.progress.status = event.text
-        elif self.progress and isinstance(event, Draft):
-            self.progress.draft = event.text
-        self._publish(message.run_id, event)
-        for watcher in self._watchers:
-            watcher(message, event)
-
-    def _publish(self, run_id: str, event: Event) -> None:
-        for events, followed in self._followers.items():
-            if followed == run_id:
-                events.put_nowait(event)

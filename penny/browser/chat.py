@@ -30,7 +30,7 @@ async def attend(penny: Penny, session: Session) -> AsyncIterator[None]:
     showing = asyncio.create_task(chat.show_turns())
     try:
         turns = penny.turns
-        with turns.watched_by(chat.note), turns.after_pauses(chat.erased), penny.approvals.heard_by(chat.ask):
+        with turns.audience.joined_by(chat.note), turns.after_pauses(chat.erased), penny.approvals.heard_by(chat.ask):
             yield
     finally:
         showing.cancel()
@@ -92,7 +92,7 @@ class _Chat:
 
     def _turn(self) -> Turn | None:
         """Another channel's test mode is its own affair."""
-        progress = self._penny.turns.progress
+        progress = self._penny.turns.audience.progress
         if not progress or (progress.message.sandbox and progress.message.channel != CHANNEL):
             return None
         message = progress.message

@@ -30,7 +30,7 @@ async def _serve(penny: Penny, line: Line) -> None:
             group.create_task(line.warn_of_storage(None, event.text))
 
     async with asyncio.TaskGroup() as group:
-        with penny.turns.watched_by(notice):
+        with penny.turns.audience.joined_by(notice):
             for work in (Courier(line, penny.services).work, presence.work, prompts.work, line.work):
                 group.create_task(line.forever(work))
             await line.stay_connected(Reception(line, penny, prompts), prompts.reachable)
