@@ -31,9 +31,8 @@ def deliberate(
 
 
 async def _deliberate(text: str, as_json: bool) -> bool:
-    """Whether a recommendation came of it."""
+    """Whether a recommendation came of it, or the last one was saved."""
     import json
-    from contextlib import suppress
 
     from channels.terminal.screen import Screen
     from core.environment import read_environment
@@ -52,11 +51,14 @@ async def _deliberate(text: str, as_json: bool) -> bool:
         if not reply:
             return False
         verdict = {"recommendation": None}
-        with suppress(PennyError):  # The question was refused, and the reply says why.
+        try:
             verdict = await client.request("GET", f"/api/council/{reply.run_id}")
+            succeeded = verdict["recommendation"] is not None
+        except PennyError:  # No council sat: this was `save`, or was refused, and the reply says which.
+            succeeded = (await client.request("GET", f"/api/runs/{reply.run_id}"))["run"]["outcome"] == "done"
         if as_json:
             print(json.dumps(reply.model_dump(mode="json", include=set(Reply.model_fields)) | verdict))
-        return verdict["recommendation"] is not None
+        return bool(succeeded)
 
 
 @agent_app.command()

@@ -1,16 +1,22 @@
 """The `penny` command, as a real process."""
 
+import asyncio
 import json
 import signal
 import socket
 import sqlite3
 import stat
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pexpect
 import pytest
+from typer.testing import CliRunner
 
 from penny import __version__
+from penny.cli import app
 from tests.daemon import eventually, run, serving
 from tests.household import plan
 
@@ -50,6 +56,74 @@ def test_ask_goes_through_a_running_penny_and_a_second_server_is_refused(world, 
         assert second.returncode == 1 and "already running" in second.stderr
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 0
+
+
+async def command(*arguments):
+    return await asyncio.to_thread(CliRunner().invoke, app, arguments)
+
+
+async def test_a_running_penny_draws_the_reply_for_ask_and_a_refusal_is_told(penny):
+    penny.model.queue(plan("search", "sea otters sleep"), "Sea otters hold hands while they sleep [1].")
+
+    asked = await command("ask", "How do sea otters sleep?")
+
+    assert asked.stdout == f"Sea otters hold hands while they sleep [1].\n\n[1] Otters\n    {penny.otters}\n"
+    assert "empty" in str((await command("ask", " ")).exception)
+    assert len(await penny.history()) == 2
+
+
+async def test_deliberate_save_fails_only_with_nothing_to_save(penny):
+    assert (await command("deliberate", "save")).exit_code == 1
+    penny.model.script = lambda body: (
+        {"queries": ["otters"], "vote": "agree"} if "response_format" in body else "Go and see the otters."
+    )
+    await penny.say("/council --rounds 1 Shall I go and see the otters?")
+
+    saved = await command("deliberate", "save")
+
+    assert saved.exit_code == 0 and "Decided: Go and see the otters" in saved.stdout
+
+
+@pytest.mark.slow
+def test_ask_sends_nothing_to_whatever_has_the_port_of_a_killed_penny(world, home):
+    home.mkdir()
+    (home / "address").write_text(world.searxng.url)
+    (home / "token").write_text("the-token")
+
+    assert run("ask", "hello").stdout == "Hello.\n"
+    assert not world.searxng.requests
+
+
+@pytest.mark.slow
+async def test_ask_in_a_terminal_draws_a_quick_reply_and_follows_a_slow_turn(penny):
+    def ask(text):
+        return pexpect.spawn(sys.executable, ["-m", "penny", "ask", text], encoding="utf-8", timeout=60)
+
+    with ask("/commands") as quick:
+        drawn = await asyncio.to_thread(quick.read)
+    assert "/mute" in drawn and "`" not in drawn
+
+    done = threading.Event()
+    penny.model.script = lambda _: done.wait(60) and "Good **morning**."
+    try:
+        with ask("hello") as slow:
+            await asyncio.to_thread(eventually, lambda: penny.model.chats)
+            asking = asyncio.create_task(penny.services.approver.ask("Open example.org"))
+            await asyncio.to_thread(slow.expect_exact, "Allow it?")
+            slow.send("y\r")
+            assert await asking is True
+            done.set()
+            assert "morning" in await asyncio.to_thread(slow.read)
+        assert len(penny.model.chats) == 1
+
+        done.clear()
+        with ask("hi") as cancelled:
+            await asyncio.to_thread(eventually, lambda: len(penny.model.chats) == 2)
+            cancelled.sendintr()
+            await asyncio.to_thread(cancelled.read)
+        assert (await penny.history())[0]["text"] == "Cancelled."
+    finally:
+        done.set()
 
 
 @pytest.mark.slow
