@@ -40,7 +40,7 @@ class Meter(StandIn):
     """Passes each request on to the runtime unchanged, and keeps the timings that end each reply."""
 
     def __init__(self, url: str) -> None:
-        super().__init__()
+        StandIn.__init__(self)
         self._runtime = url.removesuffix("/v1")
         self.timings: list[dict[str, int]] = []
 

@@ -46,11 +46,14 @@ async def answer(services: Services, state: ChatState) -> ChatState:
 
 
 async def _task(services: Services, state: ChatState) -> str:
-    about = _about(state["situation"], personal=state["route"] not in ("search", "earlier"))
+    situation, evidence = state["situation"], state.get("evidence")
+    about = _about(situation, personal=state["route"] not in ("search", "earlier"))
+    notes = situation.notes_beside_sources if evidence else situation.notes
     # A question about their past is answered from their own words alone.
-    notes = state["situation"].notes if state["route"] not in ("memory", "sums", "rework") else ""
-    if not (evidence := state.get("evidence")):
-        if (before := state["situation"].last_briefing) and state["route"] != "sums":
+    if state["route"] in ("memory", "sums", "rework"):
+        notes = ""
+    if not evidence:
+        if (before := situation.last_briefing) and state["route"] != "sums":
             notes = f"{notes}\n{fill('again', before=shorten(before, _BEFORE_CHARS))}\n"
         return f"{notes}\n{fill(state['route'], text=state['text'], about=about)}{_repair(state)}".lstrip()
     pages = await services.memory.pages.get(passage.page_id for passage in evidence)

@@ -56,9 +56,9 @@ async def context(services: Services, state: ChatState) -> ChatState:
         recalled = await services.recall.gather(
             state["text"], now=now, conversation=earlier, exclude=seen, private=private, library=False
         )
-    notes = await notes_on(services, recalled, now, status.window)
+    notes, beside_sources = await notes_on(services, recalled, now, status.window)
     voice, voice_problem = Personas(services.owners_home).active()
-    task = fill("answer", sources=notes, about="", text=state["text"], repair="")
+    task = fill("answer", sources=beside_sources, about="", text=state["text"], repair="")
     room = await services.model.room(Prompt(voice.prompt, history, task), parameters.answer_max_tokens)
 
     lookups = await _lookups(services, sourced)
@@ -76,6 +76,7 @@ async def context(services: Services, state: ChatState) -> ChatState:
         last_recollected=next((lookup.topic for lookup in lookups if lookup.kind == "memory"), ""),
         last_consulted=next((lookup.topic for lookup in lookups if lookup.kind == "library"), ""),
         notes=notes,
+        notes_beside_sources=beside_sources,
         in_view=_in_view(window, recalled),
         summary_ids=await services.memory.pages.add(_summaries(recalled)) if recalled and recalled.knowledge else [],
         carriers=carriers,

@@ -19,24 +19,31 @@ BUDGETS = {
 _STANDING = 12
 
 
-async def notes_on(services: Services, recalled: Recalled | None, now: datetime, window: int) -> str:
+async def notes_on(services: Services, recalled: Recalled | None, now: datetime, window: int) -> tuple[str, str]:
+    """All of it, and the same without her own earlier words: beside sources, those would pass for one more."""
     memory = services.memory
     mentions = services.parameters.preference_mention_threshold
 
     def dated(time: datetime, text: str) -> str:
         return f"{time.astimezone(now.tzinfo):%d %b %Y}: {text}"
 
-    sections: list[Iterable[str]] = [
-        (row.text for row in await memory.facts.current(kinds=["insight"], limit=_STANDING)),
-        (row.topic for row in await memory.preferences.listed("like", min_mentions=mentions, limit=_STANDING)),
-        (row.topic for row in await memory.preferences.listed("dislike", min_mentions=mentions, limit=_STANDING)),
+    standing = [
+        [row.text for row in await memory.facts.current(kinds=["insight"], limit=_STANDING)],
+        [row.topic for row in await memory.preferences.listed("like", min_mentions=mentions, limit=_STANDING)],
+        [row.topic for row in await memory.preferences.listed("dislike", min_mentions=mentions, limit=_STANDING)],
     ]
-    if recalled:
-        sections += [
-            (dated(fact.time, fact.text) for fact in recalled.facts if fact.kind != "insight"),
-            (dated(said.time, f"{_who(said.role, said.speaker)} said: {said.text}") for said in recalled.messages),
-            (dated(thought.time, f"{thought.title}. {thought.text}") for thought in recalled.thoughts),
-        ]
+    if not recalled:
+        return (notes := _written(standing, window)), notes
+    facts = [dated(fact.time, fact.text) for fact in recalled.facts if fact.kind != "insight"]
+    said = [(one.role, dated(one.time, f"{_who(one.role, one.speaker)} said: {one.text}")) for one in recalled.messages]
+    thoughts = [dated(thought.time, f"{thought.title}. {thought.text}") for thought in recalled.thoughts]
+    return (
+        _written([*standing, facts, [line for _, line in said], thoughts], window),
+        _written([*standing, facts, [line for role, line in said if role != "assistant"], thoughts], window),
+    )
+
+
+def _written(sections: list[list[str]], window: int) -> str:
     scale = min(window / 4096, 4)
     blocks = [
         f"{title}:\n{lines}"

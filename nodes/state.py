@@ -90,6 +90,8 @@ class Situation(Value, frozen=True):
     """The same, if it came from the library."""
     notes: str = ""
     """What memory gave for this message, as the model sees it."""
+    notes_beside_sources: str = ""
+    """The same, without her own earlier words."""
     in_view: dict[int, str] = {}
     """The earlier messages behind the history and the notes, by id."""
     summary_ids: list[int] = []

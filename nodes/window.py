@@ -1,7 +1,7 @@
 """The part of the conversation that the model sees.
 
 A local model reads a prompt again from the first token that changed. So history grows at its end and keeps its start
-until it is full, and then loses its older half at once. No turn has more than that half to read again.
+until it is full, and is then cut at once, to what costs no more to read again than one long answer.
 """
 
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ from nodes.state import Trace
 
 HISTORY_SHARE = 0.25
 """Of the model's window."""
+KEPT_SHARE = 0.4
+"""Of history's tokens, when it is cut. Of its exchanges, half may stay."""
 MESSAGE_MAX_CHARS = 2000
 _UNASKED = 2
 
@@ -38,7 +40,7 @@ def recent(exchanges: Sequence[Exchange], start: int | None, most: int, tokens: 
     if len(exchanges) <= most and sum(costs) <= tokens:
         return kept
     half = range(1, min(-(-most // 2), len(kept)) + 1)
-    return kept[-max((count for count in half if sum(costs[-count:]) <= tokens // 2), default=1) :]
+    return kept[-max((count for count in half if sum(costs[-count:]) <= tokens * KEPT_SHARE), default=1) :]
 
 
 def alternating(messages: Sequence[Message]) -> list[Turn]:

@@ -10,8 +10,8 @@ from nodes.prompts import fill
 from nodes.selection.packing import in_reading_order
 from nodes.state import Checked, Passage
 
-_FAILURES_SHOWN = 4
-_FAILURES_CHARS = 280
+_FAILURES_SHOWN = 3
+_FAILURES_CHARS = 210
 """Shared by the sentences that are quoted. The rest of a repair's prompt is the answer's, and so is cached."""
 
 # A page's own footnote marks would be taken for source numbers, and its tags for ours or for the model's.

@@ -109,6 +109,21 @@ async def test_memory_reaches_the_answer_with_its_dates_but_never_the_planner_or
     assert "attic" not in planning + thanking
 
 
+async def test_her_own_earlier_words_are_recalled_in_talk_but_never_put_beside_sources(penny, tmp_path):
+    guess = "A noisy Synology NAS has a loose fan."
+    said = [{"id": 1, "role": "user", "text": NAS}, {"id": 2, "role": "assistant", "text": guess}]
+    await bring(penny, tmp_path, *(line | {"time": "2025-03-02T10:00:00Z"} for line in said))
+    penny.publish("Synology NAS", "A Synology NAS is noisy when its disks are busy.")
+    penny.model.queue(plan("chat"), "Hm.", plan("search", "Synology NAS noisy"), "Its disks are busy [1].")
+
+    await penny.say("My Synology NAS is noisy, any ideas?")
+    await penny.say("Why is my Synology NAS noisy?")
+
+    talking, sourced = (task_of(penny.model.chats[n]) for n in (1, 3))
+    assert guess in talking
+    assert "<source" in sourced and NAS in sourced and guess not in sourced
+
+
 async def test_a_private_message_is_recalled_only_in_private(modelless):
     await modelless.say("/private My biopsy is on Friday at the Marsden clinic.")
 

@@ -8,7 +8,7 @@ from core.messages import Message
 from memory.messages import Exchange
 from nodes.window import recent
 
-MOST, TOKENS = 10, 40
+MOST, TOKENS = 10, 50
 
 
 def exchange(n, words):
@@ -29,13 +29,13 @@ def windows(lengths):
         yield [each.answer.id // 2 for each in shown]
 
 
-def test_history_fills_up_and_then_loses_its_older_half_at_once():
-    assert [len(shown) for shown in windows([10] * 9)] == [1, 2, 3, 4, 2, 3, 4, 2, 3]
+def test_history_fills_up_and_is_then_cut_at_once():
+    assert [len(shown) for shown in windows([10] * 9)] == [1, 2, 3, 4, 5, 2, 3, 4, 5]
     assert [len(shown) for shown in windows([2] * 18)] == [*range(1, 11), *range(5, 11), 5, 6]
 
 
-@given(st.lists(st.integers(2, 45), min_size=2, max_size=14))
-def test_no_turn_has_more_than_half_of_history_to_read_again(lengths):
+@given(st.lists(st.integers(2, 55), min_size=2, max_size=14))
+def test_no_turn_has_much_of_history_to_read_again(lengths):
     for before, shown in pairwise(windows(lengths)):
         last, tokens = before[-1] + 1, sum(lengths[n] for n in shown)
-        assert shown == [last] or (shown[-1] == last and tokens <= (TOKENS if shown[:-1] == before else TOKENS // 2))
+        assert shown == [last] or (shown[-1] == last and tokens <= (TOKENS if shown[:-1] == before else TOKENS * 0.4))
