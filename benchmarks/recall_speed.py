@@ -120,7 +120,8 @@ def _add_thousand(session: Session, turns: list[dict[str, str]], first: int) -> 
         text = " ".join([*head[: len(head) // 2], *tail[len(tail) // 2 :], _MARK])
         said = _START + timedelta(hours=6 * (number // 20), seconds=30 * (number % 20))
         rows.append({"text": text, "time": said, "speaker": one["speaker"]})
-    session.execute(insert(MessageRow).values(channel="import", role="user", origin="owner", kind="imported"), rows)
+    # On the channel that `turn_speed` writes to, so that a query which reads all of a channel's history would show.
+    session.execute(insert(MessageRow).values(channel="api", role="user", origin="owner", kind="imported"), rows)
 
 
 async def _peak_memory(indexes: Indexes) -> tuple[float, float]:

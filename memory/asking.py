@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from memory.schema import MessageRow, RunRow
+from memory.lately import last_said
+from memory.schema import RunRow
 
 _ANSWER_WITHIN = timedelta(hours=1)
 
@@ -14,9 +14,6 @@ def run_that_asked(
     session: Session, channel: str, outcome: str, time: datetime, before: int | None = None
 ) -> RunRow | None:
     """The last turn there, or the last before that message, if it had this outcome a short while before `time`."""
-    said = select(MessageRow.run_id).filter_by(role="user", channel=channel)
-    said = said.where(MessageRow.time > time - _ANSWER_WITHIN)
-    if before is not None:
-        said = said.where(MessageRow.id < before)
-    last = said.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1).scalar_subquery()
-    return session.scalar(select(RunRow).where(RunRow.id == last, RunRow.outcome == outcome))
+    said = last_said(session, [channel], time - _ANSWER_WITHIN, before)
+    run = session.get(RunRow, said.run_id) if said else None
+    return run if run and run.outcome == outcome else None

@@ -10,6 +10,7 @@ from core.bell import Bell
 from core.clock import Clock
 from core.messages import Answer, Message
 from memory.database import Database, Store, transaction
+from memory.lately import last_said
 from memory.messages import as_message
 from memory.schema import MessageKind, MessageRow, OutboxRow, ThoughtRow
 
@@ -77,14 +78,8 @@ class Outbox(Store):
         conversations = [*(self._services or ["browser"]), "terminal"]
         if preferred in (*conversations, *CONFIRMED_BY_HISTORY):
             return preferred
-        used = select(MessageRow.channel).where(
-            MessageRow.role == "user",
-            MessageRow.run_id.is_not(None),
-            MessageRow.time > self.clock.now() - _STILL_IN_USE,
-            MessageRow.channel.in_(conversations),
-        )
-        last = session.scalar(used.order_by(MessageRow.time.desc(), MessageRow.id.desc()).limit(1))
-        return last or next(iter(self._services), "api")
+        last = last_said(session, conversations, self.clock.now() - _STILL_IN_USE)
+        return last.channel if last else next(iter(self._services), "api")
 
     @transaction
     def unconfirmed(self, session: Session, channel: str) -> list[Message]:
