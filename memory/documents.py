@@ -30,6 +30,8 @@ class Documents(Store):
     @transaction
     def carriers(self, session: Session, message_ids: Collection[int]) -> list[int]:
         """Those of these messages that came with more than the owner's own voice, whether or not it could be read."""
+        if not message_ids:
+            return []
         sent = select(AttachmentRow.message_id).filter_by(kind="file").where(AttachmentRow.message_id.in_(message_ids))
         read = select(RunRow.message_id).where(RunRow.message_id.in_(message_ids)).join(PageRow)
         return list(session.scalars(union(sent, read.filter_by(origin="document"))))

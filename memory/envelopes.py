@@ -58,6 +58,8 @@ class Envelopes(Store):
     @transaction
     def empty_delivered(self, session: Session, sparing: str | None = None) -> None:
         """Outside test mode, a reply is kept only until it has arrived. `sparing` is a run that is still being read."""
+        if not session.scalar(select(MessageRow.id).where(_FULL).limit(1)):
+            return
         _empty(
             session,
             MessageRow.run_id.is_distinct_from(sparing),

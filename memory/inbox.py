@@ -17,6 +17,8 @@ from memory.messages import as_message
 from memory.outbox import post
 from memory.schema import AttachmentRow, CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow, SandboxStep
 
+_WAITING = select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id)
+
 
 @dataclass(frozen=True)
 class Waiting:
@@ -97,10 +99,9 @@ class Inbox(Store):
     @transaction
     def waiting(self, session: Session) -> list[Waiting]:
         """Oldest first."""
-        rows = session.execute(select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id))
         return [
             Waiting(row.id, row.run_id or "", row.channel, row.kind, _words(row), attempts, row.quoted_id, row.sandbox)
-            for row, attempts in rows
+            for row, attempts in session.execute(_WAITING)
         ]
 
     @transaction
@@ -133,8 +134,9 @@ class Inbox(Store):
         if message.sandbox:
             enclose(row, message.sandbox, result.answer)
             session.execute(update(MessageRow).filter_by(id=message.id).values(enclosed=None))
-        drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(result.rests_on))).all()
-        session.add_all(CitationRow(reply_id=row.id, message_id=message_id) for message_id in drawn_on)
+        if result.rests_on:
+            drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(result.rests_on))).all()
+            session.add_all(CitationRow(reply_id=row.id, message_id=message_id) for message_id in drawn_on)
         if run := session.get(RunRow, message.run_id):
             run.finished, run.outcome = row.time, result.outcome
         if result.question_id or (cancelled and message.channel != "api" and not message.sandbox):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Select, false, func, select, tuple_
+from sqlalchemy import Select, bindparam, false, func, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from core.messages import Message, Role
@@ -24,6 +24,18 @@ class Exchange:
     @property
     def messages(self) -> list[Message]:
         return [self.question, self.answer] if self.question else [self.answer]
+
+
+_QUESTION = aliased(MessageRow)
+# Every turn asks this, and building the query takes longer than running it.
+_EXCHANGES = (
+    select(_QUESTION, MessageRow)
+    .select_from(MessageRow)
+    .outerjoin(_QUESTION, MessageRow.reply_to == _QUESTION.id)
+    .where(MessageRow.kind.in_(bindparam("kinds")), MessageRow.role == "assistant", MessageRow.id > bindparam("start"))
+    .order_by(MessageRow.time.desc(), MessageRow.id.desc())
+    .limit(bindparam("limit"))
+)
 
 
 def as_message(row: MessageRow) -> Message:
@@ -76,16 +88,8 @@ class Messages(Store):
     def exchanges(self, session: Session, limit: int, *, private: bool) -> list[Exchange]:
         """What she said last, back to any `/reset`, each with the question that it answered. Oldest first."""
         kinds: list[MessageKind] = ["chat", "unprompted", "private"] if private else ["chat", "unprompted"]
-        question = aliased(MessageRow)
         start = int(session.scalar(select(MarkRow.value).filter_by(name=WINDOW_START)) or 0)
-        rows = session.execute(
-            select(question, MessageRow)
-            .select_from(MessageRow)
-            .outerjoin(question, MessageRow.reply_to == question.id)
-            .where(MessageRow.kind.in_(kinds), MessageRow.role == "assistant", MessageRow.id > start)
-            .order_by(MessageRow.time.desc(), MessageRow.id.desc())
-            .limit(limit)
-        )
+        rows = session.execute(_EXCHANGES, {"kinds": kinds, "start": start, "limit": limit})
         return [Exchange(as_message(asked) if asked else None, as_message(answer)) for asked, answer in rows][::-1]
 
     @transaction
