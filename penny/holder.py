@@ -20,6 +20,7 @@ from penny import __version__
 from penny.api import create_api
 from penny.companion import Penny
 from penny.home import Home, address_at
+from penny.machine import keep_one_heap
 from penny.messaging.serving import serving_channels
 from penny.operations.backups.swap import settle
 from penny.wiring import open_penny
@@ -44,6 +45,7 @@ async def hold(
     home: Home, environment: Mapping[str, str], clock: Clock, *, any_port: bool, channels: bool = True
 ) -> AsyncIterator[Holder]:
     """Run on a folder whose lock has been taken, and release it afterwards. A brief command needs no `channels`."""
+    keep_one_heap()
     try:
         settings = Settings.load(environment)
         with logging_to_file(settings), _listen(settings, any_port) as listener:

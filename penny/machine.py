@@ -10,6 +10,7 @@ import psutil
 from core.parameters import Parameters
 
 _SAMPLE_SECONDS = 0.5
+_M_ARENA_MAX = -8
 
 
 async def on_battery(parameters: Parameters) -> bool:
@@ -26,7 +27,17 @@ async def under_load(parameters: Parameters) -> bool:
     return most < 100 and await asyncio.to_thread(psutil.cpu_percent, _SAMPLE_SECONDS) > most
 
 
+def keep_one_heap() -> None:
+    """glibc would give each thread a heap of its own, whose free end `give_back_memory` does not reach."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
 async def give_back_memory() -> None:
     """glibc keeps what was freed, such as the tens of megabytes that loading the embedder takes, until it is asked."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        await asyncio.to_thread(trim, ctypes.c_size_t(0))
+    await asyncio.to_thread(_call_glibc, "malloc_trim", ctypes.c_size_t(0))
+
+
+def _call_glibc(name: str, *arguments: object) -> None:
+    """Other systems have no such function, and no need of it."""
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
