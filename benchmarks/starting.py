@@ -22,11 +22,12 @@ import psutil
 from benchmarks.in_process import household
 from benchmarks.report import Figure
 from tests.daemon import eventually
-from tests.household import is_plan, plan
+from tests.household import Household, is_plan, plan
 
 PENNY = str(Path(sys.executable).with_name("penny"))
 LIBRARIES = "import langgraph.graph, langchain_openai, chromadb"
 COMMAND_RUNS = 15
+MODEL_SECONDS = 1
 STARTS = 5
 QUESTIONS = 10
 IDLE_SECONDS = 35
@@ -65,18 +66,18 @@ async def measure(data: Path) -> list[Figure]:
 
 
 def _measure() -> list[Figure]:
-    with _among_stand_ins() as folder:
+    with _among_stand_ins() as (world, folder):
         with _serving(folder / "home") as daemon:
             daemon.ask_with_sources()
             daemon.index()  # The embedder is downloaded by now, if it had to be.
-            figures = _commands(daemon)
+            figures = _commands(daemon) + _slow_turn(daemon, world)
         figures += _starts(folder)
         with _serving(folder / "idle") as daemon:
             return figures + _idle(daemon, folder / "idle")
 
 
 @contextmanager
-def _among_stand_ins() -> Iterator[Path]:
+def _among_stand_ins() -> Iterator[tuple[Household, Path]]:
     with household() as (world, folder):
         for name in (*_DEFAULTS, "PYTHONDONTWRITEBYTECODE"):
             os.environ.pop(name, None)
@@ -88,7 +89,7 @@ def _among_stand_ins() -> Iterator[Path]:
                 for year in range(40)
             ]
             world.publish("Skerry", "The Skerry lighthouse was built in 1874. It is 41 metres tall.", *log)
-        yield folder
+        yield world, folder
 
 
 @contextmanager
@@ -125,6 +126,25 @@ def _commands(daemon: Daemon) -> list[Figure]:
         *_beside("penny ask into a pipe, apart from the turn", seconds["piped"] - turn, bare, 15),
         *_beside("penny ask in a terminal, apart from the turn", seconds["terminal"] - turn, bare, 15),
     ]
+
+
+def _slow_turn(daemon: Daemon, world: Household) -> list[Figure]:
+    """To show a turn's progress, a terminal loads more libraries, and does so while the model works."""
+
+    def slowly(_: object) -> str:
+        time.sleep(MODEL_SECONDS)
+        return "Hello."
+
+    usual, world.model.script = world.model.script, slowly
+    works: dict[str, Callable[[], object]] = {
+        "bare": lambda: _run(sys.executable, "-c", "pass"),
+        "turn": lambda: daemon.say("hello"),
+        "terminal": lambda: _run_in_terminal(PENNY, "ask", "hello"),
+    }
+    seconds = _medians(works, runs=7)
+    world.model.script = usual
+    name = f"the same, when the model takes {MODEL_SECONDS} s"
+    return _beside(name, seconds["terminal"] - seconds["turn"], seconds["bare"], 15)
 
 
 def _starts(folder: Path) -> list[Figure]:
@@ -176,9 +196,9 @@ def _beside(name: str, seconds: float, baseline: float, at_most: float) -> list[
     ]
 
 
-def _medians(works: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+def _medians(works: Mapping[str, Callable[[], object]], runs: int = COMMAND_RUNS) -> dict[str, float]:
     """They take turns, so that a busy moment of the machine falls on all alike."""
-    rounds = [{name: _timed(work) for name, work in works.items()} for _ in range(COMMAND_RUNS)]
+    rounds = [{name: _timed(work) for name, work in works.items()} for _ in range(runs)]
     return {name: median(each[name] for each in rounds) for name in works}
 
 

@@ -11,4 +11,5 @@ os.environ.update(
     LANGSMITH_TRACING="false",
     LANGSMITH_TRACING_V2="false",
     ORT_DISABLE_TELEMETRY="1",
+    PYDANTIC_DISABLE_PLUGINS="1",  # They would see all that is validated, and looking for them slows each start.
 )

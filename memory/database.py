@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Coroutine, Iterator
@@ -10,12 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, UpdateBase, create_engine, event
 from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlalchemy.orm import Session
@@ -23,6 +20,9 @@ from sqlalchemy.orm import Session
 from core.clock import Clock
 from core.errors import StorageError
 from memory.file import reading, storage_error
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -38,8 +38,10 @@ class NewerError(StorageError):
 
 @cache
 def revisions() -> tuple[str, ...]:
-    """The schema versions that this release knows, newest first."""
-    return tuple(script.revision for script in ScriptDirectory.from_config(_alembic()).walk_revisions())
+    """The schema versions that this release knows, newest first. Read without Alembic, which is slow to load."""
+    scripts = (Path(__file__).parent / "migrations" / "versions").glob("*.py")
+    found = (re.search(r'^revision = "(\d+)"', script.read_text(encoding="utf-8"), re.MULTILINE) for script in scripts)
+    return tuple(sorted((each[1] for each in found if each), reverse=True))
 
 
 def schema_of(path: Path) -> str | None:
@@ -157,11 +159,17 @@ class Database:
             raise storage_error(self.path, error.orig) from error
 
     def _upgrade(self, connection: Connection) -> None:
-        if _known(self.path, MigrationContext.configure(connection).get_current_revision()) != revisions()[0]:
+        begun = connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first()
+        version = connection.exec_driver_sql("SELECT max(version_num) FROM alembic_version").scalar() if begun else None
+        if _known(self.path, version) != revisions()[0]:
+            from alembic import command
+
             command.upgrade(_alembic(connection), "head")
 
 
-def _alembic(connection: Connection | None = None) -> Config:
+def _alembic(connection: Connection | None = None) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "memory:migrations")
     return config

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import os
+import sys
 import time
 from pathlib import Path
 from typing import Annotated, Literal
@@ -233,5 +235,20 @@ def _job(route: str, **body: object) -> None:
     memory.job(route, body)
 
 
+def _dispatch() -> None:
+    """Typer takes as long to read any arguments as all the rest of a plain `penny ask`, which so goes without it."""
+    arguments = sys.argv[1:]
+    words = [word for word in arguments[1:] if word != "--json"]
+    if arguments[:1] != ["ask"] or not words or any(word.startswith("-") and word != "-" for word in words):
+        app(prog_name="penny")
+        return
+    try:
+        ask(words, as_json="--json" in arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os._exit(1)  # On the usual way out, Python would complain of the output that is left.
+
+
 def main() -> None:
-    run_command(lambda: app(prog_name="penny"))
+    run_command(_dispatch)

@@ -1,6 +1,5 @@
 """`penny ask`."""
 
-import asyncio
 import json
 import secrets
 import sys
@@ -33,6 +32,8 @@ def run(text: str, as_json: bool) -> None:
         if reply := shortcut.ask(said, _PATIENCE_SECONDS if watched else None):
             _show(reply, as_json, shortcut)
         else:
+            import asyncio
+
             asyncio.run(_ask(environment, text, message_id, as_json))
 
 
@@ -49,7 +50,7 @@ def _show(reply: dict[str, Any], as_json: bool, shortcut: Shortcut) -> None:
 
 
 def _print_json(reply: dict[str, Any]) -> None:
-    print(json.dumps(reply, separators=(",", ":")))
+    print(json.dumps(reply, separators=(",", ":")), flush=True)
 
 
 async def _ask(environment: dict[str, str], text: str, message_id: str, as_json: bool) -> None:

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from alembic.script import ScriptDirectory
 
 from core.errors import StorageError
 from memory.stores import open_memory
@@ -25,3 +26,7 @@ async def test_a_file_that_is_no_database_is_left_alone(configure, clock, tmp_pa
         async with open_memory(configure(DB_PATH=notes), {}, clock):
             pass
     assert notes.read_text() == "My notes. " * 100
+
+
+def test_the_revisions_that_are_read_without_alembic_are_its_own():
+    assert revisions() == tuple(script.revision for script in ScriptDirectory.from_config(_alembic()).walk_revisions())
