@@ -5,6 +5,7 @@ import pytest
 from alembic.script import ScriptDirectory
 
 from core.errors import StorageError
+from memory.database import _alembic, revisions
 from memory.stores import open_memory
 
 
