@@ -54,12 +54,13 @@ def enter(session: Session, kind: Kind, rows: list[tuple[int, bool, str | None]]
 
 
 def withdraw(session: Session, kind: Kind, ids: list[int]) -> None:
-    these = f"kind = ? AND id {AMONG} AND +stage != 'gone'"
-    held = [blob for (blob,) in sql(session, f"SELECT vector FROM index_entries WHERE {these}", kind, listed(ids))]
-    erase = f"UPDATE index_entries SET stage = 'gone', vector = NULL, speaker = NULL WHERE {these}"
-    sql(session, erase, kind, listed(ids))
+    these = f"SELECT serial, vector FROM index_entries WHERE kind = ? AND id {AMONG} AND +stage != 'gone'"
+    held: dict[int, bytes | None] = dict(sql(session, these, kind, listed(ids)))
+    # By serial: given the kind and the ids, SQLite would go through every entry of that kind to update these.
+    erase = f"UPDATE index_entries SET stage = 'gone', vector = NULL, speaker = NULL WHERE serial {AMONG}"
+    sql(session, erase, listed(held))
     sql(session, "UPDATE index_totals SET entries = entries - ? WHERE kind = ?", len(held), kind)
-    _add_to_sum(session, kind, [blob for blob in held if blob], -1)
+    _add_to_sum(session, kind, [blob for blob in held.values() if blob], -1)
 
 
 def waiting(session: Session, limit: int, private: bool) -> Waiting | None:
