@@ -84,7 +84,7 @@ class Database:
         event.listen(self._engine, "after_execute", self._note)
         event.listen(self._engine, "connect", _configure)
         # The driver would begin no transaction for a schema change, and a killed migration would stay half made.
-        event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        event.listen(self._engine, "begin", lambda connection: connection.connection.execute("BEGIN"))
 
     @contextmanager
     def watched_by(self, watcher: Callable[[Collection[str]], None]) -> Iterator[None]:

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import lru_cache
 
 from core.text import STOP_WORDS
 
@@ -36,6 +37,7 @@ def chars_within(text: str, tokens: int, cut: Callable[[int], str]) -> int:
     return max(bisect_right(range(min(len(text), longest)), tokens, key=lambda kept: count_tokens(cut(kept))) - 1, 0)
 
 
+@lru_cache(maxsize=256)  # A turn counts the same persona and history several times over.
 def _line(line: str) -> float:
     words = _WORD.findall(line)
     english = sum(word.lower() in _ENGLISH for word in words) * 12 >= len(words)

@@ -33,6 +33,7 @@ from core.settings.watches import WatchSettings
 __all__ = ["OFF", "Settings", "explain"]
 
 _SHORTEST_SECRET = 8
+_LOGIN = re.compile(r"://[^/\s:@]{0,200}:[^/\s@]{1,200}@")
 
 
 class Settings(
@@ -158,11 +159,11 @@ class Settings(
 
     def redact(self, text: str) -> str:
         """`text` without any configured key, and without passwords in addresses."""
-        for value in (*vars(self).values(), *self._concealed, *self.llm_member_api_key.values()):
-            secret = value.get_secret_value() if isinstance(value, SecretStr) else ""
-            if len(secret) >= _SHORTEST_SECRET and secret != NO_KEY:
+        keys = [value for value in vars(self).values() if type(value) is SecretStr]
+        for key in (*keys, *self._concealed, *self.llm_member_api_key.values()):
+            if len(secret := key.get_secret_value()) >= _SHORTEST_SECRET and secret != NO_KEY:
                 text = text.replace(secret, "[secret]")
-        return re.sub(r"(?<=://)[^/\s:@]{0,200}:[^/\s@]{1,200}@", "", text)
+        return _LOGIN.sub("://", text)
 
 
 def _named(location: tuple[int | str, ...]) -> list[str]:
