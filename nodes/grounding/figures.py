@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from core.text import STOP_WORDS, fold
@@ -69,11 +70,16 @@ class Figure:
         return self.text[:1].isalpha() and not any(map(str.isdigit, self.text))
 
 
+@lru_cache(maxsize=4096)
+def _folded(letter: str) -> str:
+    return fold(letter)
+
+
 def align(text: str) -> tuple[str, str]:
     """The text as written and folded, with the same offsets in both."""
     if text.isascii():
         return text, text.lower()
-    pairs = [(letter, fold(letter)) for letter in _VULGAR.sub(" ", text)]
+    pairs = [(letter, _folded(letter)) for letter in _VULGAR.sub(" ", text)]
     written = "".join(letter if len(folded) == 1 else folded for letter, folded in pairs)
     return written, "".join(folded for _, folded in pairs)
 

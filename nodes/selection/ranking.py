@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text import terms
+from core.text import STOP_WORDS, stem, terms, words
 from nodes.selection.splitting import Piece
 
 Scores = NDArray[np.float64]
@@ -44,12 +44,13 @@ def bm25(query: Sequence[str], documents: Sequence[Sequence[str]], k1: float = 0
 def by_keywords(topic: str, pieces: Sequence[Piece]) -> Scores:
     """A sentence often names its subject only as "it", so its paragraph and the sentence before it count too."""
     query = terms(re.sub(r"(?i)\bhow (?:many|much)\b", " ", topic))
-    own = bm25(query, [piece.terms for piece in pieces])
+    held = [_terms_for(query, piece.text) for piece in pieces]
+    own = bm25(query, held)
 
     blocks: dict[tuple[int, int], list[str]] = defaultdict(list)
-    for piece in pieces:
+    for piece, its in zip(pieces, held, strict=True):
         block = blocks[piece.page_id, piece.block]
-        block.extend(piece.terms if block else terms(piece.heading) + piece.terms)
+        block.extend(its if block else _terms_for(query, piece.heading) + its)
     of_block = dict(zip(blocks, bm25(query, list(blocks.values()), k1=1.2, b=0.75), strict=True))
     keys = [(piece.page_id, piece.block) for piece in pieces]
     scores: Scores = own + BLOCK_WEIGHT * np.array([of_block[key] for key in keys])
@@ -59,6 +60,12 @@ def by_keywords(topic: str, pieces: Sequence[Piece]) -> Scores:
     # Where words say nothing, as for "summarise this", the start of each page comes first.
     scores += 0.01 / (1 + np.array([piece.position for piece in pieces]))
     return scores
+
+
+def _terms_for(query: Sequence[str], text: str) -> list[str]:
+    """Stemming is slow, and keeps the first letter, so a word that cannot match the query is left as it is."""
+    initials = {term[0] for term in query}
+    return [stem(word) if word[0] in initials else word for word in words(text) if word not in STOP_WORDS]
 
 
 def with_meaning(scores: Scores, shortlist: NDArray[np.intp], cosines: NDArray[np.float32]) -> Scores:

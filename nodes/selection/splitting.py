@@ -4,9 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
-from core.text import sentences, terms
+from core.text import sentences
 
 WHOLE_MAX_CHARS = 2000
 """A longer list or table is cut between its rows."""
@@ -23,10 +22,6 @@ class Piece:
     block: int
     text: str
     heading: str
-
-    @cached_property
-    def terms(self) -> list[str]:
-        return terms(self.text)
 
 
 def split(page_id: int, content: str) -> list[Piece]:
