@@ -41,7 +41,7 @@ PDF_PAGES = 500
 IDLE_SECONDS = 10
 LIMIT_MS = 100
 
-_PAUSE_SECONDS = 0.5
+_PAUSE_SECONDS = 1
 
 
 @dataclass(frozen=True)

@@ -153,6 +153,7 @@ async def _small_talk_and_bare(house: Household, folder: Path) -> list[tuple[flo
     house.model.script = lambda _: _CHAT
     _, reply = await _turn(house, first)
     record = await house.memory.runs.record(reply["run_id"])
+    assert record
     pairs = []
     async with AsyncSqliteSaver.from_conn_string(str(folder / "bare.db")) as saver:
         await saver.setup()

@@ -16,7 +16,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 
 from core.cancelling import unbroken
 from core.errors import StorageError
-from memory.database import storage_error
+from memory.file import storage_error
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import uuid4
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from core.channels import Incoming
@@ -17,6 +17,9 @@ from memory.messages import as_message
 from memory.outbox import post
 from memory.schema import AttachmentRow, CitationRow, InboxRow, MessageKind, MessageRow, ProfileRow, RunRow, SandboxStep
 
+# Building a query takes longer than running it, so those of every turn are built once.
+_SAME = select(MessageRow.run_id).filter_by(channel=bindparam("channel"), external_id=bindparam("id"))
+_REPLY = select(MessageRow).filter_by(run_id=bindparam("run"), role="assistant")
 _WAITING = select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id)
 
 
@@ -64,8 +67,7 @@ class Inbox(Store):
         incoming: Incoming | None = None,
     ) -> str:
         """The id of the run that answers this message. A message that came before is not stored again."""
-        same = select(MessageRow.run_id).filter_by(channel=channel, external_id=external_id)
-        if external_id is not None and (run_id := session.scalar(same)):
+        if external_id is not None and (run_id := session.scalar(_SAME, {"channel": channel, "id": external_id})):
             return run_id
         if quoted_id is not None and not session.get(MessageRow, quoted_id):
             raise InputError(f"There is no message {quoted_id} to reply to. If it was forgotten, drop the quote.")
@@ -144,7 +146,7 @@ class Inbox(Store):
 
     @transaction
     def reply(self, session: Session, run_id: str) -> Reply | None:
-        row = session.scalar(select(MessageRow).filter_by(run_id=run_id, role="assistant"))
+        row = session.scalar(_REPLY, {"run": run_id})
         return Reply.model_validate(as_message(row), from_attributes=True) if row else None
 
 

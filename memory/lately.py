@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, or_, select
+from sqlalchemy import Integer, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from memory.schema import MessageRow
 
-_BEFORE = bindparam("before")
+_BEFORE = bindparam("before", type_=Integer)
 _LATEST = (
     select(MessageRow.channel, MessageRow.run_id)
     .where(MessageRow.kind.in_(("chat", "private", "command")), MessageRow.time > bindparam("since"))
@@ -29,4 +29,4 @@ class Said(NamedTuple):
 def last_said(session: Session, channels: Sequence[str], since: datetime, before: int | None = None) -> Said | None:
     """On any of these channels. `before` is a message's id."""
     row = session.execute(_LATEST, {"channels": channels, "since": since, "before": before}).first()
-    return Said(*row) if row else None
+    return Said._make(row) if row else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func, insert, select
 from sqlalchemy.orm import Session
 
 from core.models.endpoint import is_loopback
@@ -30,7 +30,8 @@ class Recipient:
 class PrivacyLedger(Store):
     @transaction
     def record(self, session: Session, /, host: str, purpose: Purpose, sent: str = "") -> None:
-        session.add(LedgerRow(run_id=current_run.get(), time=self.clock.now(), host=host, purpose=purpose, sent=sent))
+        entry = {"run_id": current_run.get(), "time": self.clock.now(), "host": host, "purpose": purpose, "sent": sent}
+        session.connection().execute(insert(LedgerRow), entry)  # Each request waits for this, and the ORM is slower.
 
     @transaction
     def recipients(self, session: Session, since: datetime) -> list[Recipient]:

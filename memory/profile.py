@@ -10,6 +10,8 @@ from memory.database import Store, transaction
 from memory.inbox import Waiting
 from memory.schema import InboxRow, MessageRow, ProfileRow
 
+_PROFILE = select(ProfileRow.name, ProfileRow.location, ProfileRow.zone)
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -21,8 +23,7 @@ class Profile:
 class Profiles(Store):
     @transaction
     def get(self, session: Session) -> Profile:
-        row = session.scalar(select(ProfileRow))
-        return Profile(row.name, row.location, row.zone) if row else Profile()
+        return Profile(*session.execute(_PROFILE).first() or ())
 
     @transaction
     def save(self, session: Session, profile: Profile) -> None:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, Select, String, cast, func, literal_column, select, update
+from sqlalchemy import Row, Select, String, bindparam, cast, func, literal_column, select, update
 from sqlalchemy.orm import Session, aliased
 
 from core.budget import Expense
@@ -23,6 +23,8 @@ EXPIRED = {"expired": True}
 IS_EXPIRED = cast(RunRow.trace, String) == json.dumps(EXPIRED)
 
 _LISTED_CHARS = 200
+_TRACE = select(RunRow.trace).where(RunRow.id == bindparam("run"))
+_SAVE_TRACE = update(RunRow).where(RunRow.id == bindparam("run"))
 
 
 @dataclass(frozen=True)
@@ -134,14 +136,13 @@ class Runs(Store):
 
     @transaction
     def save_trace(self, session: Session, trace: dict[str, Any]) -> None:
-        if (run_id := current_run.get()) and (run := session.get(RunRow, run_id)):
-            run.trace = trace
+        session.connection().execute(_SAVE_TRACE, {"run": current_run.get(), "trace": trace})
 
     @transaction
     def trace(self, session: Session, run_id: str) -> dict[str, Any]:
         """Empty once the run has expired."""
-        run = session.get(RunRow, run_id)
-        return run.trace if run and run.trace != EXPIRED else {}
+        trace = session.scalar(_TRACE, {"run": run_id})
+        return trace if trace and trace != EXPIRED else {}
 
 
 def _calls(session: Session, run_id: str) -> list[ModelCallRow]:

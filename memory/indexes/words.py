@@ -1,6 +1,7 @@
 """The keyword index. FTS5 is given ready-made terms, so that it splits text exactly as the rest of Penny does."""
 
 import math
+import time
 from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
@@ -11,11 +12,14 @@ from memory.indexes.tables import AMONG, SOURCES, Kind, listed, sql
 
 MAX_TEXT_CHARS = 100_000
 _BATCH_ROWS = 200
-_BATCH_CHARS = 50_000
+_BATCH_SECONDS = 0.03
+"""A turn's transaction may have to wait for a batch. Words that were never stemmed before take far longer."""
 
 
 def settle(session: Session) -> bool:
     """Take in one batch of changed rows, the newest first. False if there was none."""
+    if not sql(session, "SELECT 1 FROM index_changes LIMIT 1"):
+        return False
     for kind in SOURCES:
         changed = sql(
             session,
@@ -40,20 +44,19 @@ def _take_in(session: Session, kind: Kind, words_only: dict[int, bool]) -> None:
         f"SELECT substr({source.text}, 1, {MAX_TEXT_CHARS}), {source.private}, {source.speaker} "
         f"FROM {kind} WHERE id = ? AND {source.wanted}"
     )
-    rows, done, room = {}, [], _BATCH_CHARS
+    rows, done, deadline = {}, [], time.monotonic() + _BATCH_SECONDS
     for id in words_only:
         done.append(id)
-        for row in sql(session, read, id):
-            rows[id] = row
-            room -= len(row[0])
-        if room <= 0:
+        for text, private, speaker in sql(session, read, id):
+            rows[id] = " ".join(terms(text)), private, speaker
+        if time.monotonic() > deadline:
             break
     sql(session, f"DELETE FROM index_changes WHERE kind = ? AND id {AMONG}", kind, listed(done))
     sql(session, f"DELETE FROM index_{kind}_words WHERE rowid {AMONG}", listed(done))
     vectors.withdraw(session, kind, [id for id in done if not words_only[id]])
     if rows:
         # FTS5 writes a new segment whenever a rowid is lower than the last.
-        split = [(id, " ".join(terms(text))) for id, (text, _, _) in sorted(rows.items())]
+        split = [(id, words) for id, (words, _, _) in sorted(rows.items())]
         session.connection().exec_driver_sql(f"INSERT INTO index_{kind}_words (rowid, terms) VALUES (?, ?)", split)
     if entries := [(id, private, speaker) for id, (_, private, speaker) in sorted(rows.items()) if not words_only[id]]:
         vectors.enter(session, kind, entries)
