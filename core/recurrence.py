@@ -1,10 +1,11 @@
 """When something that repeats is next due.
 
 A rule is a short text: `every 90 minutes`, `every 14 days at 09:00`, or five-field cron lines with `;` between them.
+Any of these may close with its last day: `until 2026-08-09`.
 """
 
 import re
-from datetime import UTC, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from apscheduler.triggers.cron import CronTrigger
@@ -29,12 +30,28 @@ def moment(wall: datetime, zone: tzinfo | None) -> datetime:
     return wall.replace(tzinfo=zone, fold=0).astimezone(UTC)
 
 
+def parted(rule: str) -> tuple[str, date | None]:
+    """How it repeats, and its last day."""
+    repeat, _, last_day = rule.partition(" until ")
+    try:
+        return repeat, date.fromisoformat(last_day) if last_day else None
+    except ValueError:
+        raise InputError("That is no valid last day. Write it like 2026-08-09.") from None
+
+
+def is_over(rule: str, run: datetime, zone: tzinfo | None) -> bool:
+    """Whether `run` would come after the last day."""
+    last_day = parted(rule)[1]
+    return last_day is not None and run.astimezone(zone).date() > last_day
+
+
 def follows_the_wall(rule: str | None) -> bool:
-    return rule is not None and not ELAPSED.fullmatch(rule)
+    return rule is not None and not ELAPSED.fullmatch(parted(rule)[0])
 
 
 def next_after(rule: str, now: datetime, last: datetime | None = None) -> datetime:
     """The first run after `now`, in whose zone the rule is read. Intervals count from `last`, so they never drift."""
+    rule = parted(rule)[0]
     zone, instant, last = now.tzinfo, now.astimezone(UTC), (last or now).astimezone(UTC)
     if elapsed := ELAPSED.fullmatch(rule):
         step = timedelta(minutes=int(elapsed[1]))

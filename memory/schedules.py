@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from core.clock import Clock
 from core.errors import TooLargeError
 from core.messages import Answer, Message
-from core.recurrence import follows_the_wall, moment, next_after
+from core.recurrence import follows_the_wall, is_over, moment, next_after
 from memory.asking import run_that_asked
 from memory.database import Database, Store, transaction
 from memory.messages import as_message
@@ -28,6 +28,10 @@ GRAPH = "schedule"
 ASKED = "asked when"
 """The outcome of a turn that ended in a question about the timing."""
 
+REMINDED = "reminded"
+"""The outcome of a run that sent a reminder."""
+
+_WORDS = "reminder"
 _BRIEFINGS_KEPT = 14
 _RESUMED_WITHIN = timedelta(hours=1)
 """An older checkpoint would deliver the forecast of the day on which she was stopped."""
@@ -68,7 +72,8 @@ class Schedules(Store):
                 here = moment(wall, now.tzinfo)
                 following = next_after(row.rule, now, here)
                 # A flight east can jump over its hour. A daily one can wait, but the monthly rent cannot.
-                row.next_run = here if here <= now and following - now > timedelta(days=1) else following
+                cannot_wait = following - now > timedelta(days=1) or is_over(row.rule, following, now.tzinfo)
+                row.next_run = here if here <= now and cannot_wait else following
                 row.zone, self.changed = zone_name(now), True
         return rows
 
@@ -122,6 +127,9 @@ class Schedules(Store):
         """Sends `answer`, and moves on to `next_run`, without which the schedule is over. Ring the bell after."""
         if not (row := _unchanged(session, due)):
             return
+        if answer and row.kind == "reminder":  # A one-off's row is about to go, and a snooze needs its words.
+            row.run_id = uuid4().hex
+            session.add(RunRow(id=row.run_id, graph=GRAPH, started=now, trace={_WORDS: row.task}))
         if answer:
             message = post(session, answer, channel=channel, run_id=row.run_id or uuid4().hex, time=now)
             drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(rests_on))).all()
@@ -150,6 +158,14 @@ class Schedules(Store):
         told = session.scalar(select(ScheduleRow.told).filter_by(id=schedule_id)) or []
         rows = session.scalars(select(MessageRow).where(MessageRow.id.in_(told)).order_by(MessageRow.id))
         return [as_message(row) for row in rows]
+
+    @transaction
+    def last_reminder(self, session: Session, within: timedelta) -> tuple[str, int] | None:
+        """The words of the one that was sent last, and its message."""
+        sent = select(RunRow.trace, MessageRow.id).join(MessageRow, MessageRow.run_id == RunRow.id)
+        sent = sent.where(RunRow.outcome == REMINDED, MessageRow.time > self.clock.now() - within)
+        last = session.execute(sent.order_by(MessageRow.id.desc()).limit(1)).first()
+        return (last.trace[_WORDS], last.id) if last and _WORDS in (last.trace or {}) else None
 
     @transaction
     def open_question(self, session: Session, channel: str, message_id: int) -> dict[str, Any] | None:

@@ -72,6 +72,8 @@ async def choose(services: Services, state: ChatState) -> ChatState:
     except ModelError:
         return {"wish": None, "remarks": [*state["remarks"], _NOTHING_DONE]}
     given: Mapping[str, Any] = arguments.model_dump(mode="json", exclude_unset=True)
+    if verb.name == "dispatch" and given.get("action") == "mail.draft" and not services.settings.mail_accounts:
+        return {"wish": None, "route": "write"}
     exposed = bool(history) or holds_others_words(text)
     return {"wish": Wish(verb=verb.name, arguments=dict(given), chooser="model", exposed=exposed)}
 

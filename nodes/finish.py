@@ -9,6 +9,7 @@ from core.text import shorten, terms
 from nodes.act import wish_in
 from nodes.grounding import without_invented_links
 from nodes.grounding.links import addresses
+from nodes.planning.deeds import ONLY_TALK, claims_a_deed, pointer_for
 from nodes.planning.intent import Intent, intent_of
 from nodes.recollect import ADDRESS
 from nodes.selection.packing import in_reading_order
@@ -33,7 +34,7 @@ _WITHOUT_MODEL = {
     "chat": "I'm here. Ask me about anything, and I'll look it up and quote what I find.",
     "write": "I need a model to write that.",
     "private": "I need a model to answer without looking anything up.",
-    "personal": "I need a model to talk that over.",
+    "personal": "I need a model to talk that over, but you can ask me later what you said.",
     "sums": "I need a model to work that out.",
 }
 
@@ -59,10 +60,8 @@ async def finish(services: Services, state: ChatState) -> ChatState:
             remarks.append(state["model_problem"])
     if state["route"] == "library" and outcome == "quoted":
         remarks.append(OFFER)
-    if wants_a_reminder(state["text"]):
-        remarks.append(_NO_REMINDER)
-    if state.get("mode") == "private" and wish_in(state["text"], state["situation"]):
-        remarks.append(_NOT_DONE)
+    if undone := _undone(state):
+        remarks.append(undone)
     text = "\n\n".join(filter(None, [answer.text, *map(aside, dict.fromkeys(remarks))]))
 
     trace = Trace(
@@ -78,6 +77,17 @@ async def finish(services: Services, state: ChatState) -> ChatState:
         "outcome": outcome,
         "rests_on": _rests_on(answer, state),
     }
+
+
+def _undone(state: ChatState) -> str | None:
+    """What to say where the message wished for a deed, or the model claims one."""
+    if state.get("mode") == "private" and wish_in(state["text"], state["situation"]):
+        return _NOT_DONE
+    if wants_a_reminder(state["text"]):
+        return _NO_REMINDER
+    if state["route"] not in ("chat", "personal", "private"):
+        return None
+    return pointer_for(state["text"]) or (ONLY_TALK if claims_a_deed(state.get("draft") or "") else None)
 
 
 async def _from_sources(services: Services, state: ChatState) -> tuple[str, Answer, list[str]]:

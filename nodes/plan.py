@@ -33,6 +33,7 @@ _SETTLED: dict[Intent, Route] = {
     Intent.SUMS: "sums",
 }
 _WANTS_READING = re.compile(r"(?:read|open|look at|check|compare|according to|what does)\b", re.IGNORECASE)
+_DRAFTS = re.compile(r"draft an? ", re.IGNORECASE)
 _FROM_A_FILE = Turn("assistant", "(I answered from a file or page of yours, which I still have as a source.)")
 _PLANNED_CHARS = 1500
 _LINK_REQUEST_WORDS = 8
@@ -50,10 +51,12 @@ async def plan(services: Services, state: ChatState) -> ChatState:
     text, situation, mode = services.settings.redact(state["text"]), state["situation"], state.get("mode", "auto")
     if mode != "private" and (request := browser_request(text, situation.history)):
         return _in_browser(services, request)
-    if mode == "auto" and (wish := wish_in(text, situation)):
-        return {"wish": wish}
     links, rest = split_links(text)
     intent = intent_of(rest.strip())
+    if mode == "auto" and (wish := wish_in(text, situation)):
+        # With no mailbox to keep a draft in, its text is still wanted.
+        only_words = intent is Intent.WRITING and _DRAFTS.match(own_words(text)) and wish.verb == "recall"
+        return {"route": "write"} if only_words and not services.settings.mail_accounts else {"wish": wish}
     if mode != "search" and (route := await _with_files(services, state, intent, has_links=bool(links))):
         return {"route": route}
     if worked_out := reckoned(text, state["today"]) if mode != "search" else None:
@@ -105,7 +108,7 @@ async def _with_model(
 
     router = await asyncio.to_thread(Router, rest.strip(), intent, public, services.weather.enabled)
     route, lookups = await asyncio.to_thread(router.route, proposal, has_links=bool(links))
-    if route == "personal" and problem:
+    if route == "personal" and problem and intent is Intent.PERSONAL_QUESTION:
         route = "memory"
     if route == "search" and "schedule_id" not in state:  # A briefing is not made from old notes.
         lookups = [each.but(page_ids=each.page_ids + situation.summary_ids * (each.kind == "web")) for each in lookups]

@@ -13,7 +13,7 @@ from penny.attachments import with_placeholder
 from penny.background import Background
 from penny.browser.pairing import Pairing
 from penny.calls import Calls
-from penny.commands import parse
+from penny.commands import UNDOING, parse
 from penny.forgetting import Forgetter
 from penny.messaging.line import Line
 from penny.sandbox import Sandbox, asked_in
@@ -55,8 +55,9 @@ class Penny:
                     return await self.sandbox.forget(channel, rest, self.turns)
                 case ("forget", rest):
                     return await self.forgetter.command(channel, rest)
-                case ("cancel" | "stop", _) if not await self.services.memory.journal.is_asking(channel):
-                    return Answer(text="Cancelled." if await self.turns.cancel_current() else "Nothing is running.")
+                case ("cancel" | "stop", rest) if not await self.services.memory.journal.is_asking(channel):
+                    idle = f"Nothing is running. {UNDOING}" if rest else "Nothing is running."
+                    return Answer(text="Cancelled." if await self.turns.cancel_current() else idle)
             return await self.turns.submit(channel, external_id, text, quoted_id, incoming)
 
 

@@ -11,6 +11,7 @@ from core.messages import Answer, Event
 from core.text import sentences
 from memory.inbox import Result, Waiting
 from memory.journal import ASKED
+from memory.schema import ProfileRow
 from nodes.planning.documents import points_at_it
 from nodes.planning.intent import Intent, intent_of
 from nodes.services import Services
@@ -28,6 +29,9 @@ _SCRIPTED_CHANNELS = {"api"}
 
 _ASK = "Before I answer: what should I call you, and where are you? Like `Ada, London`. Or say `skip`."
 _NOTED = {"like": "Noted: more like that.", "dislike": "Noted: less of that."}
+_VERDICT = re.compile(
+    r"(?:(?:(?P<more>more)|less|no more) (?:of|like) (?:that|this)|not interested)(?:,? (?:please|thanks))?[.!]*", re.I
+)
 _DECLINED = re.compile(
     r"(?:skip|no|nope|no,? thanks|later|not now|pass|(?:i['’]d )?rather not(?: say)?)\W*", re.IGNORECASE
 )
@@ -73,16 +77,16 @@ class Responder:
             call = self._call(replace(message, text=given["text"]), emit)
             if result := await interview.take_request(call):
                 return result
-        zone = (await self._profiles.get()).zone
-        result = await self._route(message, emit)
-        if (profile := await self._profiles.get()).zone != zone:
-            # Repeats move with the owner.
-            await self._services.memory.schedules.all(self._services.local_time(profile))
+        memory, written = self._services.memory, set[str]()
+        with memory.database.watched_by(written.update):
+            result = await self._route(message, emit)
+        if ProfileRow.__tablename__ in written:  # The zone may have changed, and repeats move with the owner.
+            await memory.schedules.all(await self._services.now())
         return result
 
     async def _take_reaction(self, message: Waiting) -> Result | None:
         """A channel without reactions has only messages to carry a thumb."""
-        valence = await self._services.memory.reactions.to_last_thought(message.text)
+        valence = await self._services.memory.reactions.to_last_thought(_as_a_thumb(message.text))
         return Result(Answer(text=_NOTED[valence]), "reaction") if valence else None
 
     async def _route(self, message: Waiting, emit: Callable[[Event], None]) -> Result:
@@ -139,6 +143,11 @@ class Responder:
             await self._services.memory.journal.keep_private(message.id)
         kind = "private" if is_personal or state.get("stays_private") else message.kind
         return Result(state["reply"], state["outcome"], kind, rests_on=state.get("rests_on", ()))
+
+
+def _as_a_thumb(text: str) -> str:
+    said = _VERDICT.fullmatch(text)
+    return ("👍" if said["more"] else "👎") if said else text
 
 
 def _chat_input(text: str) -> ChatInput:

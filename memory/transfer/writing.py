@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from core.clock import Clock
 from core.errors import InputError
 from core.parameters import DECLARED, Parameters
-from core.recurrence import next_after
+from core.recurrence import is_over, next_after
 from memory.domains import MAX_RULES, has_room
 from memory.schedules import MAX_SCHEDULES, free_number
 from memory.schema import (
@@ -224,9 +224,10 @@ class Writer(Rows):
         zone = schedule.zone if _is_zone(schedule.zone) else "UTC"
         now, next_run = self._clock.now().astimezone(ZoneInfo(zone)), schedule.next_run
         if not next_run or next_run <= now:
-            if not schedule.rule:
+            if schedule.rule:
+                next_run = next_after(schedule.rule, now, next_run)
+            if not (schedule.rule and next_run) or is_over(schedule.rule, next_run, now.tzinfo):
                 return LeftOut("reminders and tasks whose time has passed")
-            next_run = next_after(schedule.rule, now, next_run)
         if (number := free_number(self._connection)) is None:
             return LeftOut(f"schedules past the limit of {MAX_SCHEDULES}")
         message = self._row(MessageRow, schedule.message_id)

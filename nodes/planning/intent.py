@@ -39,6 +39,7 @@ _PLEASANTRY = _any(r"""
     thx|ty|ta|cheers|please|sorry|oops|many thanks|much appreciated|no (?:problem|worries)|never ?mind|you too
     ok(?:ay)?|k|alright|sure|yes|yeah|yep|no|nope|nah|hm+|oh+|ah+
     ugh+|argh+|meh|yay|aw+|wow|lol|(?:ha)+h?|(?:he){2,}|got it|i see|makes sense
+    phew|oof|(?:all )?done|will do|noted|not interested|(?:less|no more) (?:of|like) (?:that|this)
     (?:(?:that|it|this) (?:s|is|was) |sounds |looks )?(?:really |very |so |super )?(?:good|great|cool|nice|fine|perfect)
     (?:(?:that|it|this) (?:s|is|was) )?(?:(?:really|very|so|super) )?(?:awesome|lovely|brilliant|interesting|helpful)
     that helps|nice one|well done|good job|you (?:re|are) (?:the best|great|welcome)|love (?:it|you)
@@ -92,6 +93,7 @@ _OWN_PAST = re.compile(
         ^wh\w+ (?:s|is|was|were) our (?:decision|plan)s?\b
         ^(?:any|some)thing i (?:told you|said)\b|^what was (?:decided|agreed) (?:about|on|for)\b|\byour memory\b
         ^did i\b|^(?:what|which) (?:\w+ ){{1,3}}do i (?:have|own|use|drive)\b(?! to)|^recall \w+$|^remind me (?:what|wh)
+        ^what (?:\w+ )?do i (?:not )?(?:like|dislike|love|hate|enjoy)$
         \bknow about me\b|^who am i\b|^where do i (?:live|work)\b|^(?:what|when|where|who|which \w+) did i\b
         ^(?:what|when|who|where)(?: s| is| was| are| were) my(?: \w+){{1,4}}$
     """)
@@ -108,6 +110,7 @@ _FIRST_PERSON = re.compile(
 )
 _ABOUT_HER = re.compile(
     r"^(?:do|did|what do) you (?:like|love|enjoy|hate|miss|dream|sleep|ever|mean)\b|^(?:how|what) do you feel"
+    r"|^what (?:have|did|were) you (?:been )?(?:up to|do|done|doing|thinking|reading)\b"
     r"|^are you (?!allowed|supposed|meant|able|required|sure)|\byour (?:favou?rite|day)\b|\b(?:bist|magst|machst) du\b"
 )
 _PRIVATE_LIFE = re.compile(
@@ -133,6 +136,23 @@ _ASKS = re.compile(
 _TELLS = re.compile(
     r"\w (?:is|are|was|were|has|have|had|said|says|told|got|just|will|won t|can t|didn t|died|sounds|looks|seems) \w"
     r"|^(?:feel(?:ing)?|felt|had|been|got|went|just|so|really|still|not|can t|having|going|he|she|they|you|that|it)\b"
+)
+_REMARKS = re.compile(
+    _any(r"""
+        (?:^|[,.!;] )(?:what an?|such an?) \w|(?:^|[,.!;] )how \w+(?: of \w+| (?:it|that|s?he) (?:is|was))?[.!]
+        ^(?:phew|ugh+|argh+|oof|wow|yay|oh|sigh|gosh|omg|oops|well|honestly|sadly|luckily|finally|apparently)[,.!]
+        \w (?:asked|told|said|knows|knew|saw|showed|explained|forgot|wondered|found out)(?: \w+)? (?:wh\w+|how)\b
+    """)
+)
+"""An exclamation, or a report of someone's question. Either may hold a "what" and ask nothing."""
+_SURELY_ASKS = re.compile(
+    r"[?؟]|\b(?:wh(?:at|o|ich|en|ere|y)|how)(?:['’]s| (?:is|are|was|do|does|did|can|should|to|much|many))\b"
+    r"|\b(?:how|what|which) (?!(?:it|that|s?he|an?) )\w+ (?:is|are|was|were|do|does|did) \w"
+)
+_OF_THEIR_DAY = re.compile(r"\b(?:today|tonight|tomorrow|yesterday|last night|this (?:morning|afternoon|evening))\b")
+_BIDS = re.compile(
+    r"(?:add|put|move|change|set|turn|stop|cancel|delete|remove|send|call|text|tell|book|order|buy)\b.*"
+    r"\b(?:the|it|that|this)\b"
 )
 _KEYWORDS_AT_MOST = 10
 _FOLLOW_UP = re.compile(r"^(?:and|but|also|or|(?:what|how) about|what if|und|et (?!al\b))\b")
@@ -165,10 +185,18 @@ def intent_of(text: str) -> Intent:
         return Intent.PERSONAL_QUESTION if asks else Intent.STATEMENT
     if len(re.findall(r"\d[\d.,/:-]*", text)) > 1 and not subject_of(asked):
         return Intent.SUMS
+    if asked == request and _REMARKS.search(fold(text)) and not _SURELY_ASKS.search(fold(text)):
+        return Intent.STATEMENT
     if asks:
         return Intent.QUESTION
     tells = _TELLS.search(plain) or len(plain.split()) > _KEYWORDS_AT_MOST
     return Intent.STATEMENT if tells else Intent.KEYWORDS
+
+
+def may_be_a_remark(keywords: str) -> bool:
+    """Whether they read less like a search than like a note or an order: "Dinner with Tom tonight"."""
+    has_company = re.search(r"\bwith [A-Z]", keywords) and _OF_THEIR_DAY.search(fold(keywords))
+    return bool(has_company or keywords.endswith((".", "!")) or _BIDS.match(_plain(without_preamble(keywords))))
 
 
 def is_pasted(text: str) -> bool:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from core.text import terms, words
 from nodes.planning.dates import period_in
-from nodes.planning.intent import Intent, follows_up, is_pasted, own_words, subject_of
+from nodes.planning.intent import Intent, follows_up, is_pasted, may_be_a_remark, own_words, subject_of
 from nodes.planning.lookups import Drafter, mentions_weather, parts_of, weather_place
 from nodes.state import Lookup, Route, Situation
 
@@ -47,7 +47,7 @@ class Router:
             return "search", lookups
 
         must_search = self._intent is Intent.QUESTION or (self._impersonal and self._follows_up)
-        if not lookups and (must_search or (self._impersonal and (wants_search or not proposal))):
+        if not lookups and (must_search or (self._impersonal and (wants_search or self._searches_unadvised(proposal)))):
             lookups = self._in_own_words()
         goes_back = self._follows_up or (proposal and proposal.route == "earlier" and self._situation.last_lookups)
         if not lookups and goes_back and self._intent is Intent.PERSONAL_QUESTION:
@@ -59,6 +59,10 @@ class Router:
         if self._intent is Intent.PERSONAL_QUESTION:
             return "memory" if not proposal or proposal.route == "memory" else "personal", []
         return "chat" if proposal else "personal", []
+
+    def _searches_unadvised(self, proposal: Plan | None) -> bool:
+        """With no model to ask, doubt keeps the words at home."""
+        return not proposal and (mentions_weather(self._text) or not may_be_a_remark(self._text))
 
     def _in_own_words(self) -> list[Lookup]:
         if self._follows_up:

@@ -46,6 +46,8 @@ class Said:
     count: float | None = None
     """How many of `every` lie between two runs."""
     cron: str | None = None
+    until: "Said | None" = None
+    """The last day of a repeat, or how long it lasts, as in "for ten days"."""
 
     @property
     def given(self) -> dict[str, Any]:
@@ -66,7 +68,7 @@ class Said:
             ours["every"] = theirs["every"] = "week"
         both = theirs | ours
         if any(both[name] != value for name, value in theirs.items()) or (
-            len(both) > 1 and {"delay", "cron"} & {*both}
+            len(both.keys() - {"until"}) > 1 and {"delay", "cron"} & {*both}
         ):
             return None
         return Said(**both)
@@ -75,7 +77,7 @@ class Said:
         """What the owner said to a question takes the place of what was unclear."""
         if any(said.delay is not None or said.cron or said.every == "second" for said in (self, reply)):
             return reply
-        names_days = reply.given.keys() - {"hours", "part"}
+        names_days = reply.given.keys() - {"hours", "part", "until"}
         lacked_a_day = self.every in ("week", "month", "year") or (self.which == "next week" and reply.weekdays)
         adds_a_day = lacked_a_day and not reply.every
         kept = Said(hours=self.hours, part=self.part) if names_days and not adds_a_day else self
@@ -225,6 +227,8 @@ _PHRASES: dict[str, Callable[[re.Match[str]], Said]] = {
     ),
 }
 _COMPILED = [(re.compile(rf"(?:{pattern})(?![\w'%]|[:./-]\w)"), read) for pattern, read in _PHRASES.items()]
+_UNTIL = re.compile(r"(?:until|till|up to and including) ")
+_LASTING = re.compile(rf"for (?:the next )?({NUMBER}|an?) (day|week|fortnight|month|year)s?\b(?!')")
 _START = re.compile(r"(?<![^ (\"])\S")
 
 
@@ -237,10 +241,32 @@ class Phrase:
 
 def phrases_in(plain: str) -> Iterator[Phrase]:
     """From left to right, the longest at each place."""
-    end = 0
+    end, repeats = 0, False
     for word in _START.finditer(plain):
-        if word.start() >= end:
-            matches = [(found, read) for pattern, read in _COMPILED if (found := pattern.match(plain, word.start()))]
-            if matches:
-                found, read = max(matches, key=lambda match: match[0].end())
-                yield Phrase(word.start(), end := found.end(), read(found))
+        if (start := word.start()) >= end:
+            ending = _ending_at(plain, start, follows_a_phrase=start - end <= len(", ")) if repeats else None
+            if phrase := ending or _phrase_at(plain, start):
+                end, repeats = phrase.end, repeats or phrase.said.repeats
+                yield phrase
+
+
+def _phrase_at(plain: str, start: int) -> Phrase | None:
+    if not (matches := [(found, read) for pattern, read in _COMPILED if (found := pattern.match(plain, start))]):
+        return None
+    found, read = max(matches, key=lambda match: match[0].end())
+    return Phrase(start, found.end(), read(found))
+
+
+def _ending_at(plain: str, start: int, *, follows_a_phrase: bool) -> Phrase | None:
+    """Away from the timing, a length belongs to the task: "the weather for the next 3 days"."""
+    if follows_a_phrase and (lasting := _LASTING.match(plain, start)):
+        count, unit = number(lasting[1]), lasting[2]
+        if months := {"month": 1, "year": 12}.get(unit):
+            return Phrase(start, lasting.end(), Said(until=Said(months_ahead=round(count * months), which="in")))
+        return Phrase(start, lasting.end(), Said(until=_delay(f"{lasting[1]} {unit}")))
+    if not (until := _UNTIL.match(plain, start)) or not (last := _phrase_at(plain, until.end())):
+        return None
+    if last.said.weekdays and (dated := _phrase_at(plain, last.end + 1)) and dated.said.day:  # "Sunday 9 August".
+        last = replace(dated, said=replace(dated.said, weekdays=last.said.weekdays))
+    names_a_day = not (last.said.has_time or last.said.repeats or last.said.part)
+    return Phrase(start, last.end, Said(until=last.said)) if names_a_day else None

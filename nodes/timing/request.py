@@ -8,6 +8,8 @@ from zoneinfo import available_timezones
 from nodes.timing.phrases import Phrase, Said, phrases_in
 from nodes.timing.vocabulary import MONTH, NUMBER, plain, tidy
 
+NO_LAST_DAY = "I can't tell on which day that ends. Say it again with “until 8 May” or “for 10 days”."
+
 _GAP = re.compile(r",? (?:on |at |starting )?")
 _EDGE = " \n,;:–—-"
 _OPENER = re.compile(r"(?:to|about|that|of) (?=\S)", re.IGNORECASE)
@@ -59,7 +61,7 @@ def read_request(text: str, *, reminder: bool) -> Request:
         return read_request(f"in {text}", reminder=True)
     lead = runs.pop(0) if runs and not seen[: runs[0][0].start].strip(' ("') else []
     if lead and (lead[0].said.delay is not None or lead[0].said.cron):  # Nothing can be added to these.
-        lead = lead[:1]
+        lead = lead[:1] + [phrase for phrase in lead[1:2] if phrase.said.until]
     said = _together(lead)
     start = lead[-1].end if lead else 0
     body, after = text[start:], seen[start:].lstrip(f'{_EDGE})"')
@@ -80,7 +82,7 @@ def read_request(text: str, *, reminder: bool) -> Request:
             task, objection="I keep times in your own zone. Say it again in that, or change it with /profile."
         )
     if said.repeats and any(_ENDS.match(words) for words in beside):
-        return Request(task, objection="A repeat runs until you cancel it. Say it again without an end.")
+        return Request(task, objection=NO_LAST_DAY)
     unread = (
         any(_goes_on(said, words) for words in beside)
         or bool(_LEADS_UP.search(before))
@@ -156,6 +158,8 @@ def _later_part(runs: list[list[Phrase]], seen: str, start: int, said: Said, rem
     if run and not is_last and " " not in seen[run[0].start : run[-1].end]:  # "The Monday 9am meeting".
         return []
     late = _together(run) or Said()
+    if reminder and late.given.keys() == {"until"}:  # A task may well ask for the days until Christmas.
+        return run
     if said.has_time:
         # "At 5pm to call Ada tomorrow" is for tomorrow. "At 5pm about the exam tomorrow" is not.
         is_deed = reminder and seen[start:].lstrip(_EDGE).startswith("to ")

@@ -3,8 +3,8 @@
 import re
 
 from nodes.planning.intent import Intent, intent_of
-from nodes.timing.phrases import phrases_in
-from nodes.timing.request import leading, read_request
+from nodes.timing.phrases import Said, phrases_in
+from nodes.timing.request import leading, read_request, read_timing
 from nodes.timing.vocabulary import plain, tidy
 
 TIME_IS_UP, WAKE_UP = "Time is up", "Wake up"
@@ -40,6 +40,9 @@ _LIST = re.compile(
     rf"|(?:(?:list|show)(?: me)?(?: all)?(?: my| the)?|what are my|my|do i have any) (?:current |upcoming )?{_THINGS}"
     r"|what(?:'s| is| do i have| have i(?: got)?) scheduled)(?:,? please)?[.!?]*"
 )
+_SNOOZE = re.compile(
+    r"snooze(?: (?:it|that|this|(?:the|that|my) (?:reminder|alarm|timer)))?(?: (.+?))??(?:,? please)?[.!?]*"
+)
 _CANCEL = re.compile(
     r"(?:(?:cancel|delete|remove|stop|clear|turn off) (?=(?:the|my|all|that|reminder|schedule)\b)((?:[\w':.-]+ ){0,6}?"
     r"(?:reminder|schedule|scheduled task|briefing|timer|alarm)s?(?: (?:number |#)?\d+| (?:about|to|for) .{1,200}?)?)"
@@ -57,6 +60,8 @@ def spoken_command(text: str) -> tuple[str, str] | None:
         return "schedule", ""
     if cancel := _CANCEL.fullmatch(seen):
         return "unschedule", cancel[1] or cancel[2] or cancel[3]
+    if (snooze := _SNOOZE.fullmatch(seen)) and (not snooze[1] or snoozed_for(snooze[1])):
+        return "snooze", snooze[1] or ""
     if _REMIND.match(seen):
         return None if (rest := _reminder(text)) is None else ("remind", rest)
     if timer := _TIMER.fullmatch(seen):
@@ -67,6 +72,13 @@ def spoken_command(text: str) -> tuple[str, str] | None:
         words = "" if request.task else f": {TIME_IS_UP}" if alarm[1] else f": {WAKE_UP}"
         return ("remind", rest + words) if request.said.has_time else None
     return _nudge(text, seen) or _timing_first(text, seen) or _task_first(text, seen) or _after_a_remark(text, seen)
+
+
+def snoozed_for(text: str) -> Said | None:
+    """As in "20", "for another hour" or "until 6pm"."""
+    text = re.sub(r"(?i)^(?:(?:for|until|till|to) )?(?:another (?=\d))?", "", tidy(text))
+    said = read_timing(f"{text} minutes" if text.isdecimal() else re.sub("(?i)^another ", "an ", text))
+    return None if said and said.repeats else said
 
 
 def wants_a_reminder(text: str) -> bool:

@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 from core.errors import InputError
 from core.recurrence import WEEKDAYS, moment, next_after
 from nodes.timing.phrases import DAY_SECONDS, Hour, Said
+from nodes.timing.request import NO_LAST_DAY
 
 HORIZON_YEARS = 10
 SHORTEST_REPEAT_SECONDS = 60
@@ -31,6 +32,8 @@ class Timing:
 
 def timing_of(said: Said, now: datetime) -> Timing:
     """`now` is in the owner's zone."""
+    if said.until:
+        return _ending(timing_of(replace(said, until=None), now), said.until, now)
     if not said.given:
         raise UnclearError(WHEN)
     spans = (said.delay, (said.ahead or 0) * DAY_SECONDS, (said.months_ahead or 0) * 30 * DAY_SECONDS)
@@ -47,6 +50,25 @@ def timing_of(said: Said, now: datetime) -> Timing:
     if timing.first - now > _HORIZON:
         raise UnclearError(_TOO_FAR)
     return timing
+
+
+def _ending(timing: Timing, until: Said, now: datetime) -> Timing:
+    """A length counts from the first run, so that "daily for 7 days" comes seven times."""
+    if not timing.rule:
+        return timing
+    first = timing.first.astimezone(now.tzinfo).date()
+    try:
+        if until.which == "in":
+            days = [_days(until, first)[0] - timedelta(days=1)]
+        else:
+            days = _days(until, now.date()) if until.delay is None and not until.either_way else []
+    except (UnclearError, OverflowError, ValueError):  # An answer to a question would be taken for the repeat's day.
+        days = []
+    if not days:
+        raise InputError(NO_LAST_DAY)
+    if not (last := next((day for day in days if day >= first), None)):
+        raise InputError(f"That would end before it first comes, on {first.day} {first:%B %Y}. Give a later last day.")
+    return replace(timing, rule=f"{timing.rule} until {last}")
 
 
 def _once(said: Said, now: datetime) -> datetime:

@@ -2,9 +2,9 @@
 
 import calendar
 import re
-from datetime import datetime
+from datetime import date, datetime, tzinfo
 
-from core.recurrence import ELAPSED, NTH, NTH_WEEKDAY, STRIDE, WEEKDAYS, weekdays_in
+from core.recurrence import ELAPSED, NTH, NTH_WEEKDAY, STRIDE, WEEKDAYS, parted, weekdays_in
 
 _SETS = {WEEKDAYS: "day", WEEKDAYS[:5]: "weekday"}
 
@@ -25,8 +25,22 @@ def short_time(moment: datetime, now: datetime) -> str:
     return f"{there:%A} {there.day} {there:%B}{year}, {there:%H:%M}"
 
 
+def short_day(day: date, *, year: bool = True) -> str:
+    """As in lists: 5 Aug 2026."""
+    return f"{day.day} {day:%b}" + f" {day.year}" * year
+
+
+def stamp(moment: datetime, zone: tzinfo | None) -> str:
+    """As in logs: 5 Aug at 10:30."""
+    there = moment.astimezone(zone)
+    return f"{short_day(there, year=False)} at {there:%H:%M}"
+
+
 def described(rule: str) -> str:
     """In words where it has a plain form, and else as cron."""
+    rule, last = parted(rule)
+    if last:
+        return f"{described(rule)}, until {last:%A} {last.day} {last:%B %Y}"
     if elapsed := ELAPSED.fullmatch(rule):
         hours, minutes = divmod(int(elapsed[1]), 60)
         count, unit = (int(elapsed[1]), "minute") if minutes else (hours, "hour")

@@ -10,7 +10,7 @@ _INTERRUPTED = 130
 def evaluate(
     parts: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PART]...", help="routing, follow-ups, answers, gaps, preferences or timings."),
+        typer.Argument(metavar="PART", help="routing, follow-ups, answers, gaps, preferences or timings."),
     ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="A name, provider/name or GGUF file. Default: her chat model.")

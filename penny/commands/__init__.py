@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 
 from core.errors import InputError, TooLargeError
 from core.messages import Answer
@@ -11,7 +12,6 @@ from core.text import shorten
 from memory.inbox import Result
 from memory.schema import MessageKind
 from nodes.planning.links import browse_command
-from nodes.timing.speech import spoken_command
 from penny.commands.browsing import BROWSING
 from penny.commands.call import Call, Command
 from penny.commands.config import CONFIG
@@ -20,7 +20,7 @@ from penny.commands.debug import DEBUG
 from penny.commands.dispatch import DISPATCHING
 from penny.commands.journal import JOURNALLING
 from penny.commands.learned import LEARNED
-from penny.commands.library import LIBRARY, about_the_library
+from penny.commands.library import LIBRARY
 from penny.commands.mail import MAILING
 from penny.commands.making import MAKING
 from penny.commands.mcp import MCP
@@ -32,13 +32,19 @@ from penny.commands.profile import PROFILE
 from penny.commands.research import RESEARCHING
 from penny.commands.schedules import SCHEDULING
 from penny.commands.skills import SKILLS
+from penny.commands.speech import command_meant
 from penny.commands.thoughts import THINKING
 from penny.commands.usage import USAGE
 from penny.commands.watches import WATCHING
 from penny.commands.why import WHY
 
 SEARCH_MAX_CHARS = 1000
+UNDOING = "/unschedule cancels a reminder, /unwatch stops a watch, and /forget erases what you told me."
 
+_PLAIN_WORDS = (
+    "Ask me anything, or tell me about yourself. Plain words do most things: “remind me at 6pm to call Ada”, "
+    "“research heat pumps”, “dear diary, …”. These are the exact ways to ask."
+)
 # A path such as /etc/hosts is no command.
 _COMMAND = re.compile(r"/(\w*)(?![\w/]|\.\w)[:,]?\s*(.*)", re.DOTALL)
 # However it is put or mistyped, such a request must not be stored with the very words that are to go.
@@ -52,8 +58,11 @@ _REMEMBER = re.compile(r"(?:please )?remember(?: that|:) ([^?]+)", re.IGNORECASE
 
 
 async def _list(call: Call) -> str:
-    chosen = [_named(call.text.lstrip("/").lower())] if call.text else offered(call.services.settings)
-    return "\n".join(f"- `{command.synopsis}`: {command.summary}" for command in chosen)
+    if call.text:
+        return _named(call.text.lstrip("/").lower()).help
+    shown = offered(call.services.settings)
+    lists = {title: "\n".join(f"- {each.help}" for each in group if each in shown) for title, group in _GROUPS.items()}
+    return "\n\n".join([_PLAIN_WORDS, *(f"**{title}**\n\n{lines}" for title, lines in lists.items() if lines)])
 
 
 async def _reset(call: Call) -> str:
@@ -61,46 +70,54 @@ async def _reset(call: Call) -> str:
     return "Fresh start. I still remember what you've told me: /forget is for that."
 
 
-COMMANDS = {
-    command.name: command
-    for command in sorted(
-        (
-            Command("commands", "[NAME]", "List the commands, or show one.", _list),
-            Command("cancel", "", "Stop the answer that she is working on."),
-            CONFIG,
-            COUNCIL,
-            DEBUG,
-            Command("forget", "TEXT", "Show what matches. `/forget yes` then erases it for good."),
-            MCP,
-            MODEL,
-            PERSONA,
-            PRIVACY,
-            Command("private", "TEXT", "Talk without anything leaving this machine."),
-            PROFILE,
-            Command("reset", "", "Start a fresh conversation. She keeps her memory.", _reset),
-            Command("search", "TEXT", "Look this up, even if it sounds personal."),
-            USAGE,
-            SKILLS,
-            WHY,
-            Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
-            *BROWSING,
-            *LEARNED,
-            *MUTING,
-            *SCHEDULING,
-            *THINKING,
-            *DISPATCHING,
-            *MAILING,
-            *MAKING,
-            *JOURNALLING,
-            *WATCHING,
-            *LIBRARY,
-            *RESEARCHING,
-        ),
-        key=lambda command: command.name,
-    )
+_GROUPS: dict[str, tuple[Command, ...]] = {
+    "Asking": (
+        Command("search", "TEXT", "Look this up, even if it sounds personal."),
+        Command("private", "TEXT", "Talk without anything leaving this machine."),
+        WHY,
+        Command("cancel", "", "Stop the answer that she is working on."),
+        Command("reset", "", "Start a fresh conversation. She keeps her memory.", _reset),
+        *RESEARCHING,
+        COUNCIL,
+        *BROWSING,
+        *MAILING,
+    ),
+    "Memory": (
+        PROFILE,
+        *LEARNED,
+        Command("forget", "TEXT", "Show what matches. `/forget yes` then erases it for good."),
+        *LIBRARY,
+    ),
+    "Reminders, watches and your journal": (*SCHEDULING, *WATCHING, *JOURNALLING),
+    "Thoughts": (*THINKING, *MUTING),
+    "Making and doing": (*MAKING, *DISPATCHING),
+    "Settings and checks": (
+        Command("commands", "[NAME]", "List the commands, or show one. `/help` does the same.", _list),
+        PRIVACY,
+        CONFIG,
+        MODEL,
+        USAGE,
+        PERSONA,
+        SKILLS,
+        MCP,
+        DEBUG,
+        Command("test", "[PROMPT]", "Enter or leave a mode with a memory of its own, or try one message there."),
+    ),
 }
-_ALIASES = {"": "commands", "help": "commands", "schedules": "schedule", "reminders": "remind", "start": "commands"}
-_ALIASES |= {"personas": "persona", "skill": "skills"}
+COMMANDS = {each.name: each for each in sorted(chain(*_GROUPS.values()), key=lambda command: command.name)}
+_ALIASES = {
+    **dict.fromkeys(("", "help", "start"), "commands"),
+    **{f"{name}s": name for name in ("schedule", "persona", "like", "dislike")},
+    **dict.fromkeys(("reminder", "reminders"), "remind"),
+    **dict.fromkeys(("clear", "new"), "reset"),
+    "diary": "journal",
+    "memories": "memory",
+    "quiet": "mute",
+    "settings": "config",
+    "skill": "skills",
+    "status": "debug",
+    "watches": "watch",
+}
 
 
 def offered(settings: Settings) -> list[Command]:
@@ -116,7 +133,7 @@ def parse(text: str) -> tuple[str, str] | None:
     if asked := _REMEMBER.fullmatch(text):
         return "remember", asked[1]
     found = _COMMAND.fullmatch(text)
-    return (found[1].lower(), found[2]) if found else spoken_command(text) or about_the_library(text)
+    return (found[1].lower(), found[2]) if found else command_meant(text)
 
 
 def kind_of(text: str) -> MessageKind:
@@ -155,4 +172,6 @@ def _named(name: str) -> Command:
         return command
     close = get_close_matches(name[:40], COMMANDS, n=1)
     guess = f" Did you mean /{close[0]}?" if close else ""
+    if name in ("delete", "remove", "undo"):
+        guess = f" {UNDOING}"
     raise InputError(f"I don't know the command /{shorten(name, 40)}.{guess} /commands lists them all.")

@@ -54,3 +54,7 @@ class Command:
     @property
     def synopsis(self) -> str:
         return f"/{self.name} {self.usage}".strip()
+
+    @property
+    def help(self) -> str:
+        return f"`{self.synopsis}`: {self.summary}"

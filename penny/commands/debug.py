@@ -13,6 +13,7 @@ import psutil
 from core.errors import StorageError
 from core.markup import escape
 from nodes.services import Services
+from nodes.timing.wording import short_day, stamp
 from penny import __version__
 from penny.commands.call import Call, Command
 from penny.commands.model import describe
@@ -60,7 +61,7 @@ async def _background(services: Services) -> str:
             states.append(f"{job.graph} is waiting to go on")
         elif last := await runs.latest(job.graph):
             ending = "failed" if last.outcome == "failed" else "ran"
-            states.append(f"{job.graph} last {ending} on {last.started.astimezone(zone):%d %b at %H:%M}")
+            states.append(f"{job.graph} last {ending} on {stamp(last.started, zone)}")
         else:
             states.append(f"{job.graph} has not run")
     paused = " Paused while on battery." if await on_battery(services.parameters) else ""
@@ -79,7 +80,8 @@ async def _last_backup(services: Services) -> str:
         made = await asyncio.to_thread(backups_in, services.settings)
     except StorageError as error:
         return str(error)
-    return f"{made[0].time.astimezone((await services.now()).tzinfo):%d %b %Y at %H:%M}" if made else "none yet"
+    last = made[0].time.astimezone((await services.now()).tzinfo) if made else None
+    return f"{short_day(last)} at {last:%H:%M}" if last else "none yet"
 
 
 async def _never_delivered(services: Services) -> str:
@@ -87,7 +89,7 @@ async def _never_delivered(services: Services) -> str:
     if not (losses := await services.memory.deliveries.given_up(now - _LOSSES_SHOWN_FOR)):
         return ""
     last = losses[0]
-    when = f"{last.time.astimezone(now.tzinfo):%d %b at %H:%M}"
+    when = stamp(last.time, now.tzinfo)
     return (
         f"{len(losses):,} in {_LOSSES_SHOWN_FOR.days} days. The last was for {last.channel}, on {when}. {last.problem}"
     )

@@ -20,7 +20,7 @@ _WRITE = re.compile(rf"(?:(?:write|add)(?:$|[:\s]+))?(?:({DAY_NAME}):)?(.*)", _F
 
 async def _journal(call: Call) -> Result | str:
     if call.text.lower() in ("help", "?"):  # An entry cannot be taken back.
-        return f"`{JOURNALLING[0].synopsis}`: {JOURNALLING[0].summary}"
+        return JOURNALLING[0].help
     if look := _LOOK.fullmatch(call.text):
         return await call.perform("journal", action=look[1], date=look[2])
     if _DAY_ALONE.fullmatch(call.text):

@@ -7,26 +7,11 @@ from core.markup import escape
 from core.text import counted, fold, shorten
 from memory.inbox import Result
 from memory.library import Shelved
-from nodes.planning.intent import without_preamble
-from nodes.verbs.ingest.speech import ATTACHED
 from penny.commands.call import Call, Command
 
 _LISTED = 30
 _LABELLED = re.compile(r"(.+?)(?: #([^\W\d][\w-]*))?", re.DOTALL)
 _REMOVING = re.compile(r"(?:remove|delete|rm)\b\s*(.*)", re.IGNORECASE | re.DOTALL)
-_ASKS_FOR_THE_LIST = re.compile(
-    r"what(?:['’]s| is| do you have| documents (?:are|do you have)) in your library|(?:list|show)(?: me)? your library",
-    re.IGNORECASE,
-)
-_ASKS_TO_REMOVE = re.compile(r"(?:remove|delete|drop) (?:the )?(.{1,200}) from your library", re.IGNORECASE)
-
-
-def about_the_library(text: str) -> tuple[str, str] | None:
-    """The command that plain words amount to, and the words for it."""
-    text = without_preamble(text).rstrip(".!? ")
-    if (asked := _ASKS_TO_REMOVE.fullmatch(text)) and not ATTACHED.fullmatch(asked[1]):
-        return "library", f"remove {asked[1]}"
-    return ("library", "") if _ASKS_FOR_THE_LIST.fullmatch(text) else None
 
 
 async def _ingest(call: Call) -> Result:
@@ -68,7 +53,7 @@ def _matching(shelved: list[Shelved], words: str) -> list[Shelved]:
 
 def _listing(shelved: list[Shelved]) -> str:
     lines = [
-        f"- **{each.document.id}** {escape(_described(each))}: "
+        f"- **{each.document.id}.** {escape(_described(each))}: "
         f"{counted(each.passages, 'bookmark' if each.document.kind == 'bookmarks' else 'passage')}"
         for each in shelved[:_LISTED]
     ]

@@ -7,6 +7,7 @@ from core.markup import escape
 from core.records import Purpose
 from core.text import shorten
 from memory.ledger import Recipient
+from nodes.timing.wording import stamp
 from penny.commands.call import Call, Command
 
 DEFAULT_DAYS = 7
@@ -64,8 +65,7 @@ async def _run(call: Call) -> str:
         sections.append("A search server passes queries on to the engines that it is set to use.")
     if latest := await memory.ledger.latest(since, _SHOWN):
         lines = (
-            "- " + escape(f"{row.time.astimezone(now.tzinfo):%d %b %H:%M} to {row.host}: {shorten(row.sent, 300)}")
-            for row in latest
+            "- " + escape(f"{stamp(row.time, now.tzinfo)}, to {row.host}: {shorten(row.sent, 300)}") for row in latest
         )
         sections += ["**The latest, word for word**", "\n".join(lines)]
     return "\n\n".join(sections)

@@ -1,7 +1,7 @@
-"""`/schedule`, `/remind` and `/unschedule`, and the answer to her question "When?"."""
+"""`/schedule`, `/remind`, `/snooze` and `/unschedule`, and the answer to her question "When?"."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
@@ -16,7 +16,7 @@ from nodes.services import Services
 from nodes.timing.asking import reworded
 from nodes.timing.phrases import Said
 from nodes.timing.request import Request, own_part, read_request, read_timing
-from nodes.timing.speech import TIME_IS_UP, WAKE_UP, reminder_in
+from nodes.timing.speech import TIME_IS_UP, WAKE_UP, reminder_in, snoozed_for
 from nodes.timing.timing import UnclearError, timing_of
 from nodes.timing.vocabulary import plain, tidy
 from nodes.timing.wording import described, local
@@ -24,6 +24,11 @@ from penny.commands.call import Call, Command
 from penny.timetable.entries import check_length, checked_task, entry
 
 _TIMING_CHARS = 200
+_SNOOZE = Said(delay=10 * 60)
+_SNOOZED_WITHIN = timedelta(days=1)
+_JUST_SENT = timedelta(hours=1)
+"""For that long, "remind me again at 5pm" means the last reminder."""
+_THE_SAME = re.compile(r"(?:it|that|this)? ?(?:again)?", re.IGNORECASE)
 _EXAMPLES = {"task": "/schedule daily 9am weather forecast", "reminder": "/remind in 20 minutes move the car"}
 _NONE = f"You have no schedules or reminders. Try `{_EXAMPLES['task']}`, or `{_EXAMPLES['reminder']}`."
 _DROPPED = re.compile(r"(?:never ?mind|cancel|skip|no|forget (?:it|that)|leave it)(?: it| that|,? thanks)?\W*")
@@ -65,10 +70,34 @@ async def _set(call: Call, kind: ScheduleKind) -> str | Result:
     task = request.task
     if kind == "task" and (words := reminder_in(task)) is not None:
         kind, task = "reminder", re.sub("(?i)^(?:to|about|that) ", "", words)
+    may_put_off = kind == "reminder" and not request.said.repeats and _THE_SAME.fullmatch(task)
+    if may_put_off and (again := await _again(call, request.said, _JUST_SENT)):
+        return again
     if not task:
         raise InputError(f"Say what for as well, like this: {_EXAMPLES[kind]}")
     unfinished = _Unfinished(kind=kind, task=checked_task(kind, task), said=request.said)
     return await _save(services, unfinished, call.message_id, now)
+
+
+async def _snooze(call: Call) -> Result:
+    if not (said := snoozed_for(call.text[:_TIMING_CHARS]) if call.text else _SNOOZE):
+        raise InputError("I can't tell how long that is. Try /snooze 20 minutes, or /snooze until 6pm.")
+    if not (again := await _again(call, said, _SNOOZED_WITHIN)):
+        raise InputError("No reminder has come in the last day, so there is none to snooze. /remind sets one.")
+    return again
+
+
+async def _again(call: Call, said: Said, within: timedelta) -> Result | None:
+    """Sets the last reminder once more, in place of any earlier snooze of it. A repeat goes on as it was."""
+    schedules, now = call.services.memory.schedules, await call.services.now()
+    if not (last := await schedules.last_reminder(within)):
+        return None
+    task, sent_in = last
+    since = [row for row in await schedules.all(now) if sent_in < (row.message_id or 0) != call.message_id]
+    result = await _save(call.services, _Unfinished(kind="reminder", task=task, said=said), call.message_id, now)
+    if result.outcome != ASKED:
+        await schedules.remove([row.id for row in since if (row.kind, row.task, row.rule) == ("reminder", task, None)])
+    return result
 
 
 async def take_timing(services: Services, message: Waiting) -> Result | None:
@@ -160,5 +189,6 @@ def _when(row: ScheduleRow, now: datetime) -> str:
 SCHEDULING = (
     Command("schedule", "[WHEN TASK]", "Have a question answered at set times, or list what is scheduled.", _schedule),
     Command("remind", "WHEN TEXT", "Have your own words sent back to you, once or again and again.", _remind),
+    Command("snooze", "[HOW LONG]", "Have the last reminder again, in 10 minutes or when you say.", _snooze),
     Command("unschedule", "[NUMBER | WORDS | all]", "Cancel a schedule or a reminder.", _unschedule),
 )

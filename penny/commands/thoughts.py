@@ -7,6 +7,7 @@ from core.markup import aside, escape
 from core.messages import Answer, Source
 from memory.inbox import Result
 from memory.schema import SeedKind, ThoughtRow, Valence
+from nodes.timing.wording import short_day
 from penny.commands.call import Call, Command
 
 _LISTED = 15
@@ -58,7 +59,7 @@ async def _list(call: Call) -> str:
         return "No thoughts yet. I look into what you /like while you're away, and /think TOPIC starts one now."
     zone = (await call.services.now()).tzinfo
     lines = [
-        f"- **{each.id}** {escape(each.title)} ({each.time.astimezone(zone):%d %b}, {_status(each)})"
+        f"- **{each.id}.** {escape(each.title)} ({short_day(each.time.astimezone(zone), year=False)}, {_status(each)})"
         for each in thoughts
     ]
     return "\n".join([*lines, "", "`/thoughts N` shows one. `/thoughts like N` and `/thoughts dislike N` steer me."])

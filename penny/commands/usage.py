@@ -7,6 +7,7 @@ from itertools import groupby
 from core.markup import escape
 from core.text import counted
 from memory.usage import MAX_DAYS, Used
+from nodes.timing.wording import short_day
 from penny.commands.call import Call, Command
 from penny.commands.privacy import days_in
 
@@ -20,7 +21,8 @@ async def _run(call: Call) -> str:
     if not used:
         return f"No model was used {span}."
     by_day = [
-        f"**{day:%a %d %b %Y}**\n\n{_by_role(list(its), _with_models)}" for day, its in groupby(used, lambda u: u.day)
+        f"**{day:%a} {short_day(day)}**\n\n{_by_role(list(its), _with_models)}"
+        for day, its in groupby(used, lambda u: u.day)
     ]
     sections = [f"**Tokens {span}:** {_figures(used)}"]
     if len(by_day) > 1:

@@ -32,8 +32,8 @@ WATCHING = (
     Command(
         "watch",
         "[THING [below 200 | in stock | WORDS] [every 6 hours] | check]",
-        "Watch a page, feed, repository, package or lock file. Alone: list the watches",
+        "Watch a page, feed, repository, package or lock file. Alone, it lists the watches.",
         _watch,
     ),
-    Command("unwatch", "NUMBER | THING | all", "Stop a watch", _unwatch),
+    Command("unwatch", "NUMBER | THING | all", "Stop a watch.", _unwatch),
 )

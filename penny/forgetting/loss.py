@@ -28,6 +28,7 @@ from memory.schema import (
     ThoughtRow,
     WatchRow,
 )
+from nodes.timing.wording import short_day
 
 _SHOWN = 8
 _FILES_NAMED = 100
@@ -66,7 +67,7 @@ class Group(BaseModel):
             return f"{self.title}: {self.count:,}"
         lines = [f"{self.title} ({self.count:,}):"]
         for each in self.examples:
-            day = f"{each.time.astimezone(zone):%d %b %Y}: " if each.time else ""
+            day = f"{short_day(each.time.astimezone(zone))}: " if each.time else ""
             lines.append(f"- {day}{each.text}")
         if (more := self.count - len(self.examples)) > 0:
             lines.append(f"- and {more:,} more")

@@ -9,10 +9,11 @@ from core.errors import PennyError, StorageError, unforeseen
 from core.markup import aside, escape
 from core.messages import Answer
 from core.records import current_run
-from core.recurrence import next_after
+from core.recurrence import is_over, next_after
 from core.settings import OFF
 from core.text import shorten
 from memory.checkpoints import Checkpoints
+from memory.schedules import REMINDED
 from memory.schema import ScheduleRow
 from nodes.services import Services
 from nodes.state import ChatInput
@@ -58,7 +59,7 @@ class Errands:
     async def remind(self, row: ScheduleRow) -> None:
         now = await self._services.now()
         text = f"Reminder: {escape(row.task)}{_lateness(row, now)}"
-        await self._conclude(row, Answer(text=text), now, _following(row, now), "reminded")
+        await self._conclude(row, Answer(text=text), now, _following(row, now), REMINDED)
 
     async def run(self, row: ScheduleRow) -> None:
         if not (run_id := await self._memory.schedules.begin(row)):
@@ -149,7 +150,10 @@ def _failed(reason: str) -> _Attempt:
 
 def _following(row: ScheduleRow, now: datetime) -> datetime | None:
     """Counted from now, so the runs that were missed merge into this one."""
-    return next_after(row.rule, now, row.next_run) if row.rule else None
+    if not row.rule:
+        return None
+    following = next_after(row.rule, now, row.next_run)
+    return None if is_over(row.rule, following, now.tzinfo) else following
 
 
 def _lateness(row: ScheduleRow, now: datetime) -> str:

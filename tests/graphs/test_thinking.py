@@ -175,7 +175,7 @@ async def test_think_answers_now_and_thoughts_can_be_read_and_rated(fond):
     assert "**Three hearts**" in reply["text"]
     assert reply["sources"][0]["quotes"] == [OCTOPUS]
     assert "octopus facts" in await fond.say("/why")
-    assert "Three hearts (05 Aug, shared)" in await fond.say("/thoughts")
+    assert "Three hearts (5 Aug, shared)" in await fond.say("/thoughts")
     assert (await fond.ask("/thoughts 1"))["sources"] == reply["sources"]
 
     fond.model.queue(plan("earlier", "octopus gills"), f"{OCTOPUS} [1]")

@@ -151,4 +151,4 @@ async def test_debug_tells_the_state_that_she_is_in(penny, home):
     debug = await penny.say("/debug")
 
     assert "2:00:00" in debug and "test-model on llama.cpp" in debug and "4,096" in debug and " MB" in debug
-    assert "1 set, 0 failing" in debug and "**Last backup:** 04 Aug 2026" in debug
+    assert "1 set, 0 failing" in debug and "**Last backup:** 4 Aug 2026" in debug

@@ -164,6 +164,8 @@ def test_impossible_times_are_refused(since, until):
         ("recall a sent email in Outlook", None),
         ("Recall notices for Toyota Yaris", None),
         ("recall vs precision", None),
+        ("Recall Toyota Yaris 2021", None),
+        ("recall my tax return 2021", {"query": "my tax return 2021"}),
         ("recall what my NAS is?", None),
         ("What did I decide about hosting?", None),
         ("show my decisions were right", None),

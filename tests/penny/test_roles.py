@@ -59,7 +59,7 @@ async def test_cloud_roles_work_without_private_words_and_are_accounted_for(worl
             assert f"history (gpt-4.1-mini): {history['prompt_tokens']:,} in, {history['reply_tokens']} out" in told
             assert "No price is set for claude-haiku-4-5, test-model." in told
             assert "no count for 1 call to test-model" in told
-            assert "05 Aug" in told and "05 Aug" not in await world.say("/usage 1")
+            assert "Wed 5 Aug" in told and "Wed 5 Aug" not in await world.say("/usage 1")
             assert "from 1 to 3,660" in await world.say("/usage week")
 
             world.clock.advance(days=100)

@@ -57,7 +57,7 @@ async def test_she_learns_once_the_owner_has_been_quiet(penny):
     assert await likes(penny) == ["sailing"]
     await penny.wait(minutes=15)
     assert await likes(penny) == ["sailing", "chess"]
-    assert "history last ran on 05 Aug at 10:30" in await penny.say("/debug")
+    assert "history last ran on 5 Aug at 10:30" in await penny.say("/debug")
 
 
 @pytest.mark.slow

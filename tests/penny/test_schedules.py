@@ -242,3 +242,18 @@ async def test_a_thumb_sent_as_a_message_rates_the_thought_before_it(penny):
     assert await penny.say("👎") == "Noted: less of that."
     assert await penny.memory.database.run(lambda session: session.get(ThoughtRow, 1).valence) == "dislike"
     assert penny.model.chats == []
+
+
+async def test_a_course_of_pills_is_snoozed_once_and_ends_on_its_last_day(modelless):
+    assert "none to snooze" in await modelless.say("snooze")
+    said = await modelless.say("every day at 9pm until Thursday remind me to take the *pills*")
+    assert "Every day at 21:00, until Thursday 6 August 2026" in said
+
+    await modelless.wait(hours=11)
+    assert "at 21:10" in await modelless.say("snooze")
+    assert "at 22:00" in await modelless.say("remind me again in an hour")
+    for hours in (0.5, 0.5, 23, 24):
+        await modelless.wait(hours=hours)
+
+    assert await texts(modelless) == [r"Reminder: take the \*pills\*"] * 3
+    assert (await next_runs(modelless), modelless.sent_out) == ([], [])

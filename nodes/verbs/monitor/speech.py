@@ -57,6 +57,8 @@ _LEAD = re.compile(
     r"(?: ?it\b)?(?:'s| ?(?:is|are|comes|becomes|has|gets|publishes|releases(?= a)|posts|ships)\b)?",
     re.IGNORECASE,
 )
+_AWAITS = re.compile(r"(?:when(?:ever)?|as soon as) (?!.*(?<!\bis)(?<!\bhas) \w+ed$).+", re.IGNORECASE)
+"""What is left of "I want to know when…" without its opening. In the past tense, it is a question."""
 _THIS_PAGE = re.compile(r"\b(?:this|that) (?:page|link|site)\b", re.IGNORECASE)
 _SAYS = re.compile(r"(?:says|mentions|contains|shows|lists) (.+)", re.IGNORECASE)
 _PACE = re.compile(
@@ -115,6 +117,8 @@ def heard(text: str, links: Sequence[str] = ()) -> dict[str, object] | None:
         if scope and re.fullmatch(f"(?:the price of )?{_THING}", sentence, re.IGNORECASE):
             return {"action": "remove", "scope": scope}
         return {"action": "remove", "scope": stop[1]} if _A_WATCH.fullmatch(stop[1]) else None
+    if _AWAITS.fullmatch(text):
+        text = f"let me know {text}"
     if not re.match(f"{_WATCH}|{_TELL}|import |check ", text, re.IGNORECASE):
         return None
     text, arguments = _without_pace(text)

@@ -39,6 +39,8 @@ _RECALLS = re.compile(
     r"|an? (?:sent )?(?:e?mail|message))\b))",
     re.IGNORECASE,
 )
+_A_PRODUCT = re.compile(r"(?!.*\b(?:my|our|the|about|in|from)\b)(?=(?:.* )?(?:19|20)\d\d\b)\S+(?: \S+){2,}", re.I)
+"""A make, a model and its year, whose maker may have called it back."""
 
 
 def asked_for(text: str, now: datetime) -> dict[str, object] | None:
@@ -48,7 +50,8 @@ def asked_for(text: str, now: datetime) -> dict[str, object] | None:
         return None
     arguments = typed(text[found.end() :], now)
     # "Can you recall my dentist's name?" wants an answer, and no list.
-    return None if found.re is _RECALLS and is_question and list(arguments) == ["query"] else arguments
+    is_bare = found.re is _RECALLS and list(arguments) == ["query"]
+    return None if is_bare and (is_question or _A_PRODUCT.fullmatch(text, found.end())) else arguments
 
 
 def typed(text: str, now: datetime) -> dict[str, object]:

@@ -13,6 +13,7 @@ from memory.schema.notes import NoteRow
 from nodes.history.statements import project_of
 from nodes.history.synthesis import last_findings
 from nodes.history.wording import shown
+from nodes.timing.wording import short_day
 from penny.commands.call import Call
 from penny.commands.learned.notes import described
 
@@ -93,7 +94,7 @@ def _section(kind: str, lines: list[str], total: int) -> str:
 
 
 def _day(time: datetime, zone: tzinfo | None) -> str:
-    return f"{time.astimezone(zone):%d %b %Y}".lstrip("0")
+    return short_day(time.astimezone(zone))
 
 
 def _fact(fact: FactRow, zone: tzinfo | None) -> str:

@@ -17,7 +17,12 @@ ADA = Profile("Ada Will King", "Leeds")
 
 EXAMPLES = {
     Intent.SMALL_TALK: ["hi!", "Good morning Penny, how are you today?", "ok thanks", "👍", "Wie geht's?"],
-    Intent.OWN_PAST: ["What did we decide about the roof?", "what's my dog's name?", "Do you remember my plan?"],
+    Intent.OWN_PAST: [
+        "What did we decide about the roof?",
+        "what's my dog's name?",
+        "Do you remember my plan?",
+        "What do I like?",
+    ],
     Intent.WRITING: [
         "Can you draft an email to my landlord?",
         "Dear Jo,\nhi.\n\nFix the grammar",
@@ -40,6 +45,8 @@ EXAMPLES = {
         "When did we land on the moon?",
         "What is our solar system called?",
         "What is 9/11?",
+        "Wow, how tall is Everest",
+        "Well, who wrote Emma?",
     ],
     Intent.KEYWORDS: ["python 3.13 release date", "code of Hammurabi", "Recall notices for Toyota Yaris"],
     Intent.PERSONAL_QUESTION: [
@@ -60,6 +67,10 @@ EXAMPLES = {
         "Mum starts chemo on Monday",
         "Ik heb kanker",
         "that sounds awful",
+        "Phew, what a long day in Leeds with Anna.",
+        "How kind of Tom!",
+        "Anna asked how the scan went",
+        "What have you been doing all day?",
     ],
 }
 

@@ -1,7 +1,7 @@
 """From typed words to a time, with no model."""
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.recurrence import next_after
+from core.recurrence import next_after, parted
 from nodes.timing.asking import Reworded, believed
 from nodes.timing.request import read_request, read_timing
 from nodes.timing.speech import spoken_command
@@ -141,7 +141,7 @@ def test_an_unclear_or_impossible_time_is_never_guessed(timing, told):
         "every weekday except Friday at 9am to run",
         "two days before Christmas at 9am to shop",
         "to shop the day before 8 May at 9am",
-        "daily at 9am for 5 days to take pills",
+        "daily at 9am until further notice to take pills",
         "at 9am Tokyo time to call",
         "in 2 hours and a bit to call",
         "* * * * * * news",
@@ -157,6 +157,29 @@ def test_an_unclear_or_impossible_time_is_never_guessed(timing, told):
 def test_half_a_timing_is_not_taken_for_the_whole(text):
     request = read_request(text, reminder=True)
     assert request.unread or request.objection
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reminder", "task", "last_day"),
+    [
+        ("daily at 9am for 5 days to take pills", True, "take pills", date(2026, 8, 10)),
+        ("every day until Sunday 9 August at 9pm to call", True, "call", date(2026, 8, 9)),
+        ("to stretch every 2 hours until Friday", True, "stretch", date(2026, 8, 7)),
+        ("every Monday at 9am to swim until 1 October", True, "swim", date(2026, 10, 1)),
+        ("0 9 * * 1-5 for a month Skerry news", False, "Skerry news", date(2026, 9, 5)),
+        ("daily 8am weather for the next 3 days", False, "weather for the next 3 days", None),
+        ("daily 8am days until 25 December", False, "days until 25 December", None),
+    ],
+)
+def test_a_repeat_can_have_a_last_day(text, is_reminder, task, last_day):
+    request = read_request(text, reminder=is_reminder)
+    assert (request.task, request.unread, parted(timing_of(request.said, NOW).rule)[1]) == (task, False, last_day)
+
+
+@pytest.mark.parametrize("end", ["until yesterday", "until 3/4", "until 31 February", "for 999999999 years"])
+def test_a_last_day_that_cannot_be_is_refused(end):
+    with pytest.raises(InputError, match=r"which day that ends|before it first comes"):
+        timing_of(read_timing(f"daily 9am {end}"), NOW)
 
 
 def test_a_repeated_hour_fires_once_and_a_skipped_one_moves_forward():

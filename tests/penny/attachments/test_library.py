@@ -53,7 +53,7 @@ async def test_with_no_model_she_quotes_the_page_and_leaves_other_questions_alon
 
     assert "manual.docx: 2 passages" in await modelless.say("/library")
     assert "Removed “manual.docx”" in await modelless.say("Please remove the manual from your library.")
-    assert await modelless.say("What's in your library?") == "- **1** lease.pdf: 3 passages"
+    assert await modelless.say("What's in your library?") == "- **1.** lease.pdf: 3 passages"
     assert "Removed “lease.pdf”" in await modelless.say("/library remove lease")
     assert not titles(await modelless.ask("what is my notice period?"))
 
@@ -217,7 +217,7 @@ async def test_a_file_in_her_workspace_is_still_known_after_the_data_folder_move
     (moved / "workspace" / "gate.txt").write_text("The gate code is 9000.")
     await world.start(PENNY_HOME=moved)
     assert "Updated" in (await world.do("ingest", source="gate.txt"))["text"]
-    assert await world.say("/library") == "- **2** gate.txt: 1 passage"
+    assert await world.say("/library") == "- **2.** gate.txt: 1 passage"
     await world.stop()
 
 
