@@ -31,6 +31,7 @@ from core.settings import Settings
 from core.text import STOP_WORDS, sentences
 from memory.indexes.vectors import Vectors
 from nodes.planning.intent import Intent, intent_of
+from penny.commands import parse
 from tests.household import Household, is_plan, plan, task_of
 from tests.standins.server import Response
 
@@ -149,7 +150,7 @@ def _cited(task: str) -> str:
 
 async def _small_talk_and_bare(house: Household, folder: Path) -> list[tuple[float, float]]:
     lines = Path(__file__).with_name("small_talk.txt").read_text(encoding="utf-8").splitlines()
-    first, *greetings = [line for line in lines if intent_of(line) is Intent.SMALL_TALK]
+    first, *greetings = [line for line in lines if intent_of(line) is Intent.SMALL_TALK and not parse(line)]
     house.model.script = lambda _: _CHAT
     _, reply = await _turn(house, first)
     record = await house.memory.runs.record(reply["run_id"])

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from core.errors import InputError
 from core.hours import NONE, spelt_out, time_of_day
 from core.settings import explain
+from core.settings.channels import ChatService
 from core.text import shorten
 
 MAX_COUNCIL_ROUNDS = 5
@@ -147,7 +148,7 @@ class Parameters(BaseModel):
     notify_daily_cap: Annotated[int, Field(title="Notify", ge=0, le=1000)] = 3
     """Thoughts and check-ins that she sends in a day."""
     notify_channel: Annotated[
-        Literal["last", "signal", "discord", "telegram", "browser", "terminal", "api"],
+        Literal["last", ChatService, "browser", "terminal", "api"],
         BeforeValidator(str.lower),
         Field(title="Notify"),
     ] = "last"

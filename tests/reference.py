@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
+import typer
 from pydantic import SecretStr
 
 from core.parameters import DECLARED
 from core.settings import Settings
+from nodes.verbs.registry import VERBS
+from nodes.verbs.signatures import signatures
+from penny.cli import app
 from penny.commands import COMMANDS
 from penny.graphs import GRAPHS
 from team.settings import TeamSettings
@@ -21,6 +25,18 @@ TEMPLATE = """# Reference
 They are the same on every channel, and in `penny ask`.
 
 {commands}
+
+## The command line
+
+`--help` after any of these lists its options.
+
+{command_line}
+
+## Verbs
+
+As the model is told of them. A `?` marks what may be left out, and an argument without a type is text.
+
+{verbs}
 
 ## Settings
 
@@ -62,6 +78,20 @@ def declared(fields):
     return table(["name", "default", "meaning"], rows)
 
 
+def command_line(command, name="penny"):
+    below = getattr(command, "commands", {})
+    if not below or command.invoke_without_command:
+        yield f"`{name}`", " ".join(command.help.split("\n\n")[0].split())
+    for word in sorted(below):
+        if not below[word].hidden:
+            yield from command_line(below[word], f"{name} {word}")
+
+
+def verb(signature):
+    arguments, _, purpose = signature.partition("): ")
+    return f"`{arguments})`", purpose
+
+
 def diagram(graph):
     arrows = "\n".join(
         f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}"
@@ -74,6 +104,8 @@ def diagram(graph):
 def page():
     return TEMPLATE.format(
         commands=table(["command", "does"], [(f"`{each.synopsis}`", each.summary) for each in COMMANDS.values()]),
+        command_line=table(["command", "does"], command_line(typer.main.get_command(app))),
+        verbs=table(["verb", "for"], map(verb, signatures(VERBS.values()).splitlines())),
         settings=declared(Settings.model_fields),
         team=declared(
             {name: field for name, field in TeamSettings.model_fields.items() if name not in Settings.model_fields}

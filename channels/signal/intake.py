@@ -15,6 +15,9 @@ log = logging.getLogger(__name__)
 
 _MAX_HELD = 10_000
 _STOP_SECONDS = 30
+_WARN_SECONDS = 3
+"""A signal ends her process long before `_STOP_SECONDS` are up, so the warning cannot wait for those."""
+_MAY_BE_LOST = "She may stop before all that Signal handed over is stored. Send again what gets no answer."
 _IDLE_PAUSES = 8
 """Each poll starts a process on the bridge, so the pause between empty ones grows to this many."""
 _UNREADABLE = (
@@ -45,14 +48,15 @@ class Intake:
         if not (storing := self._storing):
             return
         self._storing = None
+        warning = asyncio.get_running_loop().call_later(_WARN_SECONDS, log.warning, _MAY_BE_LOST)
         try:
-            async with asyncio.timeout(_STOP_SECONDS):
-                if self._polling:
-                    await asyncio.gather(self._polling, return_exceptions=True)
-                await self._held.join()
-        except TimeoutError:
-            log.warning("Stopped before all that Signal had handed over was stored. Send your last messages again.")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_STOP_SECONDS):
+                    if self._polling:
+                        await asyncio.gather(self._polling, return_exceptions=True)
+                    await self._held.join()
         finally:
+            warning.cancel()
             storing.cancel()
             await asyncio.wait([storing])
 

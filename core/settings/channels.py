@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from core.settings.base import Group
 from core.settings.values import Address, Key, Seconds, split
 
+ChatService = Literal["signal", "discord", "telegram"]
 CREDENTIALS = {"signal": "SIGNAL_NUMBER", "discord": "DISCORD_BOT_TOKEN", "telegram": "TELEGRAM_BOT_TOKEN"}
 """The chat services, each with the setting that it cannot do without."""
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -38,7 +39,7 @@ Ids = Annotated[tuple[Id, ...], BeforeValidator(split)]
 
 
 class ChannelSettings(Group):
-    channel_type: Annotated[tuple[Literal["signal", "discord", "telegram"], ...], BeforeValidator(split)] | None = None
+    channel_type: Annotated[tuple[ChatService, ...], BeforeValidator(split)] | None = None
     """Comma-separated `signal`, `discord`, `telegram`, or `none`. Unset: all that have credentials."""
     channel_retry_seconds: Seconds = 0.5
     """The first pause after a failed connection or send. It doubles, up to a minute."""

@@ -27,7 +27,7 @@ RESEARCHING = (
     Command(
         "recall",
         "[LAYER] [WORDS] [#project] [since TIME] [until TIME]",
-        "Search her memory. Layers: decisions, threads, persona, semantic, raw, documents, mail.",
+        "Search her memory. Layers: decisions, threads, persona, semantic, raw, documents, mail, agent notes.",
         _recall,
     ),
 )
