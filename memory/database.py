@@ -78,6 +78,7 @@ class Database:
             hide_parameters=True,
             json_serializer=partial(json.dumps, ensure_ascii=False),
         )
+        self._connection: Connection | None = None
         self._watchers: list[Callable[[Collection[str]], None]] = []
         self._written: set[str] = set()
         self._asked = 0
@@ -127,10 +128,21 @@ class Database:
         await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, self._scour))
 
     async def close(self) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._engine.dispose)
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._close)
         self._thread.shutdown()
 
+    def _close(self) -> None:
+        self._let_go()
+        self._engine.dispose()
+
+    def _let_go(self) -> None:
+        """The connection is held from one transaction to the next, for speed. The pool rolls back what it gets."""
+        if connection := self._connection:
+            self._connection = None
+            connection.close()
+
     def _scour(self) -> None:
+        self._let_go()
         with closing(self._engine.raw_connection()) as connection:
             try:
                 connection.execute("VACUUM")
@@ -151,12 +163,14 @@ class Database:
     def _transact(self, work: Callable[[Session], T], written: set[str]) -> T:
         self._written = written
         try:
-            with Session(self._engine, expire_on_commit=False) as session, session.begin():
+            self._connection = self._connection or self._engine.connect()
+            with Session(self._connection, expire_on_commit=False) as session, session.begin():
                 return work(session)
-        except IntegrityError:
+        except Exception as error:
+            self._let_go()
+            if isinstance(error, DBAPIError) and not isinstance(error, IntegrityError):
+                raise storage_error(self.path, error.orig) from error
             raise
-        except DBAPIError as error:
-            raise storage_error(self.path, error.orig) from error
 
     def _upgrade(self, connection: Connection) -> None:
         begun = connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first()

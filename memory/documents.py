@@ -2,13 +2,19 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import delete, select, union, update
+from sqlalchemy import bindparam, delete, select, union, update
 from sqlalchemy.orm import Session
 
 from core.evidence import Page
 from memory.database import Store, transaction
 from memory.inbox import Waiting
 from memory.schema import AttachmentRow, MessageRow, PageRow, RunRow
+
+_IDS = bindparam("ids", expanding=True)
+_CARRIERS = union(
+    select(AttachmentRow.message_id).filter_by(kind="file").where(AttachmentRow.message_id.in_(_IDS)),
+    select(RunRow.message_id).where(RunRow.message_id.in_(_IDS)).join(PageRow).filter_by(origin="document"),
+)
 
 
 class Documents(Store):
@@ -30,11 +36,7 @@ class Documents(Store):
     @transaction
     def carriers(self, session: Session, message_ids: Collection[int]) -> list[int]:
         """Those of these messages that came with more than the owner's own voice, whether or not it could be read."""
-        if not message_ids:
-            return []
-        sent = select(AttachmentRow.message_id).filter_by(kind="file").where(AttachmentRow.message_id.in_(message_ids))
-        read = select(RunRow.message_id).where(RunRow.message_id.in_(message_ids)).join(PageRow)
-        return list(session.scalars(union(sent, read.filter_by(origin="document"))))
+        return list(session.scalars(_CARRIERS, {"ids": list(message_ids)})) if message_ids else []
 
     @transaction
     def detach(self, session: Session, message_id: int) -> None:

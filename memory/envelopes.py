@@ -17,6 +17,7 @@ from memory.schema import InboxRow, MessageRow, OutboxRow, SandboxedRow, Sandbox
 MARK = "[TEST]"
 _COVERS = {"user": "/test", "assistant": f"{MARK} That reply has been erased."}
 _FULL = MessageRow.enclosed.is_not(None)
+_ANY_FULL = select(MessageRow.id).where(_FULL).limit(1)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Envelopes(Store):
     @transaction
     def empty_delivered(self, session: Session, sparing: str | None = None) -> None:
         """Outside test mode, a reply is kept only until it has arrived. `sparing` is a run that is still being read."""
-        if not session.scalar(select(MessageRow.id).where(_FULL).limit(1)):
+        if not session.scalar(_ANY_FULL):
             return
         _empty(
             session,

@@ -10,6 +10,8 @@ from core.errors import InputError
 from memory.database import Store, transaction
 from memory.schema import FactKind, FactRow, MessageRow
 
+_CURRENT = select(FactRow).filter_by(ended=None).order_by(FactRow.time.desc(), FactRow.id.desc())
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -50,7 +52,7 @@ class Facts(Store):
         private: bool = True,
     ) -> list[FactRow]:
         """Those that have not ended, newest first."""
-        query = select(FactRow).filter_by(ended=None).order_by(FactRow.time.desc(), FactRow.id.desc()).limit(limit)
+        query = _CURRENT.limit(limit)
         if kinds is not None:
             query = query.where(FactRow.kind.in_(kinds))
         if not private:

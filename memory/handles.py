@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
@@ -11,6 +11,8 @@ from core.channels import Attachment, Incoming, Ref
 from core.uploads import Upload
 from memory.database import Store, transaction
 from memory.schema import AttachmentRow, HandleRow, InboxRow, MessageRow, RunRow, SandboxedRow
+
+_ATTACHED = select(AttachmentRow).filter_by(message_id=bindparam("message")).order_by(AttachmentRow.id)
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,7 @@ class Handles(Store):
 
     @transaction
     def attachments(self, session: Session, message_id: int) -> list[Attachment]:
-        rows = session.scalars(select(AttachmentRow).filter_by(message_id=message_id).order_by(AttachmentRow.id))
-        return [_attachment(row) for row in rows]
+        return [_attachment(row) for row in session.scalars(_ATTACHED, {"message": message_id})]
 
 
 def _attachment(row: AttachmentRow) -> Attachment:

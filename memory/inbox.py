@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from core.channels import Incoming
@@ -21,6 +22,11 @@ from memory.schema import AttachmentRow, CitationRow, InboxRow, MessageKind, Mes
 _SAME = select(MessageRow.run_id).filter_by(channel=bindparam("channel"), external_id=bindparam("id"))
 _REPLY = select(MessageRow).filter_by(run_id=bindparam("run"), role="assistant")
 _WAITING = select(MessageRow, InboxRow.attempts).join(InboxRow).order_by(InboxRow.message_id)
+_COUNT_ATTEMPT = update(InboxRow).filter_by(message_id=bindparam("message")).values(attempts=InboxRow.attempts + 1)
+_OPEN_RUN = insert(RunRow).on_conflict_do_nothing()
+_TAKE_OUT = delete(InboxRow).filter_by(message_id=bindparam("message"))
+_DROP_UPLOADS = update(AttachmentRow).filter_by(message_id=bindparam("message")).values(content=None)
+_CLOSE_RUN = update(RunRow).filter_by(id=bindparam("run"))
 
 
 @dataclass(frozen=True)
@@ -109,18 +115,19 @@ class Inbox(Store):
     @transaction
     def begin(self, session: Session, message: Waiting, *, counted: bool = True) -> None:
         """Count an attempt, and open the run unless an earlier attempt did."""
-        if counted and (entry := session.get(InboxRow, message.id)):
-            entry.attempts += 1
-        if not session.get(RunRow, message.run_id):
-            graph = "command" if message.kind == "command" else "chat"
-            session.add(RunRow(id=message.run_id, graph=graph, message_id=message.id, started=self.clock.now()))
+        if counted:
+            session.connection().execute(_COUNT_ATTEMPT, {"message": message.id})
+        graph = "command" if message.kind == "command" else "chat"
+        run = {"id": message.run_id, "graph": graph, "message_id": message.id, "started": self.clock.now()}
+        session.connection().execute(_OPEN_RUN, run)
 
     @transaction
     def answer(self, session: Session, message: Waiting, result: Result) -> None:
         """One transaction stores the reply and takes the message out of the inbox, so it is answered exactly once."""
-        if not session.execute(delete(InboxRow).filter_by(message_id=message.id).returning(InboxRow.message_id)).all():
+        connection = session.connection()
+        if not connection.execute(_TAKE_OUT, {"message": message.id}).rowcount:
             return
-        session.execute(update(AttachmentRow).filter_by(message_id=message.id).values(content=None))
+        connection.execute(_DROP_UPLOADS, {"message": message.id})
         cancelled = result.outcome == "cancelled"
         row = post(
             session,
@@ -139,8 +146,7 @@ class Inbox(Store):
         if result.rests_on:
             drawn_on = session.scalars(select(MessageRow.id).where(MessageRow.id.in_(result.rests_on))).all()
             session.add_all(CitationRow(reply_id=row.id, message_id=message_id) for message_id in drawn_on)
-        if run := session.get(RunRow, message.run_id):
-            run.finished, run.outcome = row.time, result.outcome
+        connection.execute(_CLOSE_RUN, {"run": message.run_id, "finished": row.time, "outcome": result.outcome})
         if result.question_id or (cancelled and message.channel != "api" and not message.sandbox):
             session.execute(update(ProfileRow).values(waiting_id=None))
 

@@ -4,11 +4,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy import bindparam, delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from memory.database import Store, transaction
 from memory.schema import MentionRow, MessageRow, Origin, PreferenceRow, ThoughtRow, Valence
+
+_STRONGEST = (
+    select(PreferenceRow)
+    .filter_by(valence=bindparam("valence"))
+    .where(or_(PreferenceRow.mentions >= bindparam("mentions"), PreferenceRow.origin == "owner"))
+    .order_by(PreferenceRow.mentions.desc(), PreferenceRow.time.desc(), PreferenceRow.id.desc())
+    .limit(bindparam("limit"))
+)
+_NO_LIMIT = -1
 
 
 @dataclass(frozen=True)
@@ -63,10 +72,8 @@ class Preferences(Store):
         self, session: Session, valence: Valence, *, min_mentions: int = 1, limit: int | None = None
     ) -> list[PreferenceRow]:
         """Most mentioned first, then newest. Those stated by command count whatever their mentions."""
-        counts = or_(PreferenceRow.mentions >= min_mentions, PreferenceRow.origin == "owner")
-        strongest = (PreferenceRow.mentions.desc(), PreferenceRow.time.desc(), PreferenceRow.id.desc())
-        query = select(PreferenceRow).filter_by(valence=valence).where(counts)
-        return list(session.scalars(query.order_by(*strongest).limit(limit)))
+        wanted = {"valence": valence, "mentions": min_mentions, "limit": _NO_LIMIT if limit is None else limit}
+        return list(session.scalars(_STRONGEST, wanted))
 
     @transaction
     def all(self, session: Session) -> list[PreferenceRow]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, Select, String, bindparam, cast, func, literal_column, select, update
+from sqlalchemy import Row, Select, String, bindparam, cast, func, insert, literal_column, select, update
 from sqlalchemy.orm import Session, aliased
 
 from core.budget import Expense
@@ -24,7 +24,8 @@ IS_EXPIRED = cast(RunRow.trace, String) == json.dumps(EXPIRED)
 
 _LISTED_CHARS = 200
 _TRACE = select(RunRow.trace).where(RunRow.id == bindparam("run"))
-_SAVE_TRACE = update(RunRow).where(RunRow.id == bindparam("run"))
+_STEPS = select(RunRow.steps).where(RunRow.id == bindparam("run"))
+_UPDATE = update(RunRow).where(RunRow.id == bindparam("run"))
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,9 @@ class Record:
 class Runs(Store):
     @transaction
     def log_call(self, session: Session, /, call: ModelCall) -> None:
-        logged = {name: value for name, value in asdict(call).items() if name in ModelCallRow.__table__.columns}
-        session.add(ModelCallRow(run_id=current_run.get(), time=self.clock.now(), **logged))
+        logged = {name: value for name, value in vars(call).items() if name in ModelCallRow.__table__.columns}
+        logged |= {"run_id": current_run.get(), "time": self.clock.now()}
+        session.connection().execute(insert(ModelCallRow), logged)
         usage.count(session, call, self.clock.now())
 
     @transaction
@@ -80,9 +82,9 @@ class Runs(Store):
     @transaction
     def add_steps(self, session: Session, run_id: str, earlier: Sequence[str], steps: Sequence[Step]) -> None:
         """`earlier` names the steps that were done before the run was resumed. A kill leaves some of them unnoted."""
-        if run := session.get(RunRow, run_id):
-            unnoted = [Step(name, None) for name in earlier[sum(step["finished"] for step in run.steps) :]]
-            run.steps = [*run.steps, *map(asdict, [*unnoted, *steps])]
+        noted = session.scalar(_STEPS, {"run": run_id}) or []
+        unnoted = [Step(name, None) for name in earlier[sum(step["finished"] for step in noted) :]]
+        session.connection().execute(_UPDATE, {"run": run_id, "steps": [*noted, *map(asdict, [*unnoted, *steps])]})
 
     @transaction
     def note(self, session: Session, graph: str, trace: dict[str, Any]) -> None:
@@ -136,7 +138,7 @@ class Runs(Store):
 
     @transaction
     def save_trace(self, session: Session, trace: dict[str, Any]) -> None:
-        session.connection().execute(_SAVE_TRACE, {"run": current_run.get(), "trace": trace})
+        session.connection().execute(_UPDATE, {"run": current_run.get(), "trace": trace})
 
     @transaction
     def trace(self, session: Session, run_id: str) -> dict[str, Any]:

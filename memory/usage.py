@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from sqlalchemy import Integer, cast, func, select
+from sqlalchemy import Integer, cast, func, insert, select
 from sqlalchemy.orm import Session
 
 from core.records import ModelCall
@@ -54,7 +54,7 @@ def count(session: Session, call: ModelCall, now: datetime) -> None:
     """A request that the server turned down took nothing."""
     if call.outcome != "failed" or call.response or call.thinking or call.prompt_tokens:
         names = ("role", "model", "provider", "elsewhere", "prompt_tokens", "reply_tokens")
-        session.add(UsageRow(time=now, **{name: getattr(call, name) for name in names}))
+        session.connection().execute(insert(UsageRow), {"time": now} | {name: getattr(call, name) for name in names})
 
 
 class Usage(Store):

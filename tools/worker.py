@@ -11,6 +11,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _LENGTH_BYTES = 8
+_NICENESS = 10
+"""Where cores are few, her replies come first."""
 
 
 class Worker:
@@ -53,6 +55,7 @@ class Worker:
 
 
 def _serve() -> None:
+    os.nice(_NICENESS)
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
     while requests.peek(1):

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from core.models import Embedder
+from core.records import current_run
 from core.settings import Settings
 from memory.indexes import agreement, tables, vectors, words
 from memory.indexes.filling import SETTLE_SECONDS, Filler, Progress, stored_scale
@@ -60,7 +61,8 @@ class Indexes(Filler):
         """Have the keyword index see what has been committed. Of a great backlog, it sees the newest."""
         deadline = time.monotonic() + SETTLE_SECONDS
         while await self.read(words.settle):
-            self.nudge()
+            if not current_run.get():  # Embedding would hold the run up. It nudges once it has stored its own rows.
+                self.nudge()
             if time.monotonic() > deadline or await self.read(words.is_far_behind):
                 break
 

@@ -77,5 +77,5 @@ def with_meaning(scores: Scores, shortlist: NDArray[np.intp], cosines: NDArray[n
 
 def coverage(crux: str, texts: Sequence[str]) -> float:
     """The share of the question's terms that the texts hold."""
-    needed = set(terms(crux))
-    return len(needed & set(terms(" ".join(texts)))) / len(needed) if needed else 1
+    needed = set(query := terms(crux))
+    return len(needed.intersection(_terms_for(query, " ".join(texts)))) / len(needed) if needed else 1

@@ -25,7 +25,7 @@ MODES = ["json-rpc", "normal"]
 class Desk:
     def __init__(self):
         self.messages, self.reactions, self.marks, self.errors = [], [], {}, []
-        self.up, self.free = asyncio.Event(), asyncio.Event()
+        self.up, self.free, self.reached = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.free.set()
 
     @property
@@ -36,6 +36,7 @@ class Desk:
         self.up.set()
 
     async def received(self, message):
+        self.reached.set()
         await self.free.wait()
         if self.errors:
             raise self.errors.pop(0)
@@ -146,6 +147,18 @@ async def test_a_polled_batch_survives_bad_items_a_full_disk_and_a_stop(running,
             await bridge.until(lambda: not bridge.waiting)
             asyncio.get_running_loop().call_later(0.05, bridge.answering.set)
     assert desk.texts == ["while she was off", "one", "two"]
+
+
+@pytest.mark.slow
+async def test_a_stop_that_drags_on_warns_while_it_still_stores(running, bridge, desk, caplog):
+    async with running(bridge):
+        desk.free.clear()
+        bridge.say("last words")
+        await bridge.until(desk.reached.is_set)
+        warned = asyncio.create_task(bridge.until(lambda: "Send again" in caplog.text))
+        warned.add_done_callback(lambda _: desk.free.set())
+    await warned
+    assert desk.texts == ["last words"]
 
 
 async def test_a_slow_desk_holds_up_neither_reading_nor_reconnecting(transport, bridge, desk):

@@ -19,6 +19,7 @@ async def test_what_is_said_in_test_mode_stays_there_and_is_gone_after_leaving(w
     await world.say("My bicycle is a blue Brompton.")
     real = await world.history()
     assert (await world.say("/test")).startswith("[TEST] Test mode is on")
+    await world.services.indexes.catch_up()
     world.model.requests.clear()
 
     assert (await world.say(f"My cat is called {SECRET}.", id="cat")).startswith("[TEST]")
