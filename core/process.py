@@ -4,10 +4,15 @@ import atexit
 import gc
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 
 from core.errors import PennyError
+
+_loading = threading.RLock()
 
 
 def spare_the_collector() -> None:
@@ -18,15 +23,25 @@ def spare_the_collector() -> None:
 
 @contextmanager
 def loading_for_good() -> Iterator[None]:
-    """For imports. The collector rests meanwhile, and never searches what they made."""
-    modules = len(sys.modules)
-    gc.disable()
-    try:
-        yield
-    finally:
-        if len(sys.modules) > modules:
-            gc.freeze()
-        gc.enable()
+    """For slow imports. The collector rests meanwhile, and never searches what they made.
+
+    They take turns, since two at once leave the event loop no core.
+    """
+    with _loading:
+        modules = len(sys.modules)
+        gc.disable()
+        try:
+            yield
+        finally:
+            if len(sys.modules) > modules:
+                gc.freeze()
+            gc.enable()
+
+
+@cache
+def load(module: str) -> None:
+    with loading_for_good():
+        import_module(module)
 
 
 def run_command(command: Callable[[], object]) -> None:

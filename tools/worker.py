@@ -11,8 +11,6 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _LENGTH_BYTES = 8
-_NICENESS = 10
-"""Where cores are few, her replies come first."""
 
 
 class Worker:
@@ -43,7 +41,7 @@ class Worker:
     async def _exchange(self, request: bytes) -> bytes:
         pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
         self._child = child = self._child or await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, stderr=nowhere, start_new_session=True
+            sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, stderr=nowhere, process_group=0
         )
         assert child.stdin
         assert child.stdout
@@ -55,7 +53,6 @@ class Worker:
 
 
 def _serve() -> None:
-    os.nice(_NICENESS)
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
     while requests.peek(1):

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import importlib
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -16,6 +15,7 @@ from core.models.endpoint import Endpoint, host_of, is_loopback
 from core.models.prompt import Messages, Prompt, fit, size
 from core.models.request import Reply
 from core.models.runtime import Runtime
+from core.process import load
 from core.records import CallLog, Ledger, ModelCall
 from core.settings import Settings
 
@@ -48,7 +48,7 @@ class Call(Generic[R]):
 
 
 async def import_client() -> None:
-    await asyncio.to_thread(importlib.import_module, "core.models.client")
+    await asyncio.to_thread(load, "core.models.client")
 
 
 def prompt_budget(endpoint: Endpoint, reply_tokens: int) -> int:

@@ -16,6 +16,7 @@ from core.models import failures, hub
 from core.models.caller import import_client
 from core.models.door import Model
 from core.models.endpoint import host_of, is_relayed
+from core.process import loading_for_good
 from core.records import Ledger
 from core.settings import OFF, Settings
 
@@ -183,9 +184,10 @@ def _at_hand(name: str) -> list[Path] | None:
 
 def _open(name: str, tokenizer: Path, weights: Path) -> "Encoder":
     try:
-        from core.models.encoder import Encoder
+        with loading_for_good():
+            from core.models.encoder import Encoder
 
-        return Encoder(tokenizer, weights)
+            return Encoder(tokenizer, weights)
     except Exception as error:  # Neither library has a narrower class for its errors.
         raise _unusable(name) from error
 

@@ -53,7 +53,7 @@ class Chroma:
                 stderr=asyncio.subprocess.DEVNULL,
                 cwd=self._folder,
                 env={name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)},
-                start_new_session=True,  # Ctrl-C in the terminal is meant for Penny.
+                process_group=0,  # Ctrl-C in the terminal is meant for Penny.
             )
         except OSError as error:
             raise self._failure() from error

@@ -2,13 +2,12 @@
 
 import asyncio
 import sys
-from importlib import import_module
 from pathlib import Path
 
 from core.clock import Clock
 from core.environment import read_environment
 from core.errors import PennyError
-from core.process import loading_for_good
+from core.process import load
 from core.settings import Settings
 from penny.cli.notices import report_on, say_how_she_runs
 from penny.cli.stopping import leave_at_once, run_until_stopped
@@ -23,8 +22,7 @@ def run() -> None:
     if not home.take():
         where = f" at {address}" if (address := home.address()) else ""
         raise PennyError(f"Penny is already running{where}, on {home.path}. Stop her first, or set another PENNY_HOME.")
-    with loading_for_good():
-        import_module("penny.holder")  # While a signal can still end it at once.
+    load("penny.holder")  # While a signal can still end it at once.
     asyncio.run(run_until_stopped(_serve(home, environment)))
 
 

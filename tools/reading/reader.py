@@ -1,7 +1,6 @@
 """Fetches an address, and picks the way to read what came. The parsers are imported late, as they are slow to load."""
 
 import asyncio
-import importlib
 import re
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from core.errors import FetchError
 from core.evidence import Page
+from core.process import load
 from tools.plain import visible
 from tools.reading.charsets import decode
 from tools.reading.kinds import image_type, is_binary, is_html, is_pdf
@@ -32,7 +32,7 @@ class Reader:
 
     async def warm_up(self) -> None:
         """Load the HTML parser now, so that the first page need not wait for it."""
-        await detached(partial(importlib.import_module, "tools.reading.html"))
+        await detached(partial(load, "tools.reading.html"))
 
     async def read(self, url: str) -> Page:
         """Raises `FetchError`, or for an image whatever `describe_image` raises."""

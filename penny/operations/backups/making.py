@@ -1,6 +1,7 @@
 """Making a backup. It takes no lock, so Penny may be running."""
 
 import asyncio
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, aclosing, contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from penny.operations.backups.swap import is_unfinished
 from tools.worker import Worker
 
 _FAILED = "No backup was made"
+_NICENESS = 10
+"""Where cores are few, her replies come first."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ async def back_up_apart(settings: Settings, time: datetime, kind: Kind) -> None:
 async def _have_filled(order: _Order) -> None:
     async with aclosing(Worker()) as worker:
         try:
+            await worker.run(partial(os.nice, _NICENESS))
             await worker.run(partial(_fill, order))
         except ChildProcessError:
             raise StorageError(f"{_FAILED}. Run `penny backup` to see why.") from None
