@@ -170,6 +170,10 @@ def _idle(daemon: Daemon, home: Path) -> list[Figure]:
     daemon.api.put("/api/profile", json={"name": "Ada", "location": "London"}).raise_for_status()
     for question in range(QUESTIONS):
         daemon.ask_with_sources(2001 + question)
+    # She would learn from those questions within the minute, and that is work.
+    subprocess.run(
+        [PENNY, "run", "history"], env=os.environ | {"PENNY_HOME": str(home)}, capture_output=True, check=True
+    )
     daemon.index()
     # A new home owes a nightly backup, which is work. It is made at her first round of chores, by a third process.
     eventually(lambda: any(home.glob("backups/*.tar.gz")) and len(daemon.family()) == 2)

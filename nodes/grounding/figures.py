@@ -15,7 +15,7 @@ from nodes.grounding.units import CLOCK, CURRENCIES, UNITS, Unit
 def _any_of(names: Iterable[str]) -> str:
     """Longest first. A name that ends in a Latin letter must end the word."""
     ordered = sorted(names, key=len, reverse=True)
-    return "|".join(re.escape(name) + ("(?![a-z'’])" if "a" <= name[-1] <= "z" else "") for name in ordered)
+    return f"(?:{'|'.join(map(re.escape, ordered))})(?!(?<=[a-z])[a-z'’])"
 
 
 _SCALE = re.compile(rf"[ -]?({_any_of(SCALES)})(?: de(?= ))?")

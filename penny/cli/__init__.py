@@ -236,14 +236,16 @@ def _job(route: str, **body: object) -> None:
 
 
 def _dispatch() -> None:
-    """Typer takes as long to read any arguments as all the rest of a plain `penny ask`, which so goes without it."""
+    """Typer takes a tenth of a second to read any arguments, so a plain `ask` or `serve` goes without it."""
     arguments = sys.argv[1:]
     words = [word for word in arguments[1:] if word != "--json"]
-    if arguments[:1] != ["ask"] or not words or any(word.startswith("-") and word != "-" for word in words):
-        app(prog_name="penny")
-        return
     try:
-        ask(words, as_json="--json" in arguments)
+        if arguments == ["serve"]:
+            serve()
+        elif arguments[:1] == ["ask"] and words and not any(word.startswith("-") and word != "-" for word in words):
+            ask(words, as_json="--json" in arguments)
+        else:
+            app(prog_name="penny")
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
