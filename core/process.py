@@ -12,6 +12,8 @@ from importlib import import_module
 
 from core.errors import PennyError
 
+_UNNEEDED = ("httpx._main", "trio", "tornado", "watchfiles")
+"""Her libraries load these if they can, which costs time and memory, and do without them if the import fails."""
 _loading = threading.RLock()
 
 
@@ -49,8 +51,8 @@ def run_command(command: Callable[[], object]) -> None:
     os.umask(0o077)
     spare_the_collector()
     sys.setswitchinterval(0.001)  # After each read and write, the event loop waits this long for a busy thread.
-    # httpx would load its own command line, with rich, pygments and click. It does without, if this import fails.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    for module in _UNNEEDED:
+        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # Not every terminal can show what the web writes.
