@@ -117,15 +117,17 @@ def forget(
     memory.forget(" ".join(text), yes)
 
 
-@app.command("import")
-def bring(path: str) -> None:
+@app.command("import", short_help="Bring in your past from another assistant.")
+def bring(path: Annotated[str, typer.Argument(metavar="PATH")]) -> None:
     """Import a ChatGPT or Claude export, a penny.db, MyPensieve's folder, or JSON Lines."""
     _job("/api/import", path=_absolute(path))
 
 
 @app.command()
 def export(
-    path: Annotated[Path | None, typer.Argument(help="A new file. Default: penny-export-TIME.jsonl.")] = None,
+    path: Annotated[
+        Path | None, typer.Argument(metavar="PATH", help="A new file. Default: penny-export-TIME.jsonl.")
+    ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The same as PATH.")] = None,
 ) -> None:
     """Write everything as JSON Lines that import again."""
@@ -135,7 +137,7 @@ def export(
 
 @app.command()
 def ingest(
-    source: Annotated[str, typer.Argument(help="A file, a folder, an address, or: bookmarks.")],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A file, a folder, an address, or: bookmarks.")],
 ) -> None:
     """Read something into her library, so that answers can cite it."""
     from penny.cli import library
@@ -145,7 +147,7 @@ def ingest(
 
 @app.command()
 def log(
-    text: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="Without it, she asks.")] = None,
+    text: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Without it, she asks.")] = None,
 ) -> None:
     """Write today's journal entry."""
     from penny.cli import journal
@@ -191,8 +193,8 @@ def synthesize(
 
 
 app.command("eval")(evaluate)
-app.command()(init)
-app.command()(mcp)
+app.command(short_help="Set up your profile, the model, search and chat services.")(init)
+app.command(short_help="Lend her memory to a desktop agent, over MCP.")(mcp)
 
 signal_app = typer.Typer(help="Set up Signal.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(signal_app, name="signal")
@@ -216,7 +218,9 @@ def link() -> None:
 
 
 @signal_app.command()
-def avatar(file: Annotated[Path | None, typer.Argument(help="A picture. Default: a copper coin.")] = None) -> None:
+def avatar(
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A picture. Default: a copper coin.")] = None,
+) -> None:
     """Set her name and picture, if she has a number of her own."""
     from penny.cli import signal
 

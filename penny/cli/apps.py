@@ -12,7 +12,7 @@ Scopes = Annotated[
 ]
 Which = Annotated[
     str | None,
-    typer.Argument(metavar="[REQUEST]", help="The address that the app asks you to open, or a waiting request's id."),
+    typer.Argument(metavar="REQUEST", help="The address that the app asks you to open, or a waiting request's id."),
 ]
 
 

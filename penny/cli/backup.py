@@ -55,7 +55,7 @@ def backup(
 
 @app.command()
 def verify(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: the newest.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="Default: the newest.")] = None,
     identity: Identity = None,
 ) -> None:
     """Restore a backup into a scratch folder, and check it."""

@@ -74,7 +74,7 @@ def get(name: Name, reveal: Annotated[bool, typer.Option("--reveal", help="Even 
 def assign(
     name: Name,
     value: Annotated[
-        str | None, typer.Argument(metavar="[VALUE]", help="Left out, it is asked for, or read from standard input.")
+        str | None, typer.Argument(metavar="VALUE", help="Left out, it is asked for, or read from standard input.")
     ] = None,
 ) -> None:
     """Check a value, and save it. Leave a secret out, so that it stays out of the shell's history."""

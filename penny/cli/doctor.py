@@ -74,7 +74,7 @@ def errors(
 
 
 def recover() -> None:
-    """Repair the indexes, move stuck messages on, and run missed jobs."""
+    """Repair the indexes, and catch up on stuck messages and jobs."""
     from penny.cli import memory
 
     memory.job("/api/recover", {})

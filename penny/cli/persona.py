@@ -33,7 +33,7 @@ def list_them() -> None:
 def create(
     name: Name,
     voice: Annotated[
-        list[str] | None, typer.Argument(metavar="[VOICE]", help="How she should sound. - reads standard input.")
+        list[str] | None, typer.Argument(metavar="VOICE", help="How she should sound. - reads standard input.")
     ] = None,
     called: Annotated[str, typer.Option(metavar="NAME", help="What she calls herself. Default: Penny.")] = "",
     description: Annotated[str, typer.Option(metavar="TEXT", help="For the list.")] = "",
@@ -58,8 +58,8 @@ def switch(name: Name) -> None:
     _say(f"Switched to {_personas().switch(name).name}. It counts from your next message on.")
 
 
-@app.command()
-def show(name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: the active one.")] = None) -> None:
+@app.command(short_help="Show a persona as the model is told it.")
+def show(name: Annotated[str | None, typer.Argument(metavar="NAME", help="Default: the active one.")] = None) -> None:
     """Show a persona as the model is told it, with the rules that follow it."""
     shown, trouble = (_personas().get(name), None) if name else _personas().active()
     _say("\n\n".join(filter(None, [trouble, f"{shown.name} ({shown.path or 'built in'})", shown.prompt])))
