@@ -17,6 +17,14 @@ _UNNEEDED = ("httpx._main", "trio", "tornado", "watchfiles")
 _loading = threading.RLock()
 
 
+class _Without:
+    """An import hook that finds nothing, and refuses the unneeded."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in _UNNEEDED:
+            raise ModuleNotFoundError(f"Penny runs without {name}", name=name)
+
+
 def spare_the_collector() -> None:
     """Her libraries make a million objects that live for good, which Python would search again and again."""
     gc.set_threshold(10_000, 2, 150)  # Every thread waits for a search, so the frequent ones are kept short.
@@ -51,8 +59,7 @@ def run_command(command: Callable[[], object]) -> None:
     os.umask(0o077)
     spare_the_collector()
     sys.setswitchinterval(0.001)  # After each read and write, the event loop waits this long for a busy thread.
-    for module in _UNNEEDED:
-        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _Without())
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # Not every terminal can show what the web writes.

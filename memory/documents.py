@@ -1,8 +1,9 @@
 """What was read from the files that came with messages. Each is a page of its message's run, and goes with it."""
 
 from collections.abc import Collection
+from typing import Any
 
-from sqlalchemy import bindparam, delete, select, union, update
+from sqlalchemy import BindParameter, CompoundSelect, bindparam, delete, select, union, update
 from sqlalchemy.orm import Session
 
 from core.evidence import Page
@@ -10,8 +11,8 @@ from memory.database import Store, transaction
 from memory.inbox import Waiting
 from memory.schema import AttachmentRow, MessageRow, PageRow, RunRow
 
-_IDS = bindparam("ids", expanding=True)
-_CARRIERS = union(
+_IDS: BindParameter[list[int]] = bindparam("ids", expanding=True)
+_CARRIERS: CompoundSelect[Any] = union(
     select(AttachmentRow.message_id).filter_by(kind="file").where(AttachmentRow.message_id.in_(_IDS)),
     select(RunRow.message_id).where(RunRow.message_id.in_(_IDS)).join(PageRow).filter_by(origin="document"),
 )

@@ -61,7 +61,7 @@ class Indexes(Filler):
         """Have the keyword index see what has been committed. Of a great backlog, it sees the newest."""
         deadline = time.monotonic() + SETTLE_SECONDS
         while await self.read(words.settle):
-            if not current_run.get():  # Embedding would hold the run up. It nudges once it has stored its own rows.
+            if not current_run.get():  # Embedding would hold the run up, so that waits for the next nudge.
                 self.nudge()
             if time.monotonic() > deadline or await self.read(words.is_far_behind):
                 break

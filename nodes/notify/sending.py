@@ -49,6 +49,7 @@ async def send(services: Services, state: NotifyState) -> NotifyState:
     else:
         return {"report": f"Nothing was sent: {_for_want_of(stock, state['dropped'])}."}
     services.memory.outbox.bell.ring()
+    services.indexes.nudge()
     return {"report": f"Sent {sent} to the {moment.channel} channel."} if sent else _AFRESH
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from typer.core import TyperGroup
 
 from core.errors import InputError
 from core.process import run_command
@@ -16,7 +17,14 @@ from penny.cli.evaluate import evaluate
 from penny.cli.init import init
 from penny.cli.mcp import mcp
 
+
+class _Alphabetical(TyperGroup):
+    def list_commands(self, ctx: object) -> list[str]:
+        return sorted(self.commands)
+
+
 app = typer.Typer(
+    cls=_Alphabetical,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -168,6 +168,6 @@ async def try_channel(name: str, settings: Settings, outings: Outings | None = N
             return [Finding(name, "warn", "The credentials work, but she answers nobody.", cure)]
         if shortfall:
             return [Finding.of(name, "warn", shortfall)]
-        return [Finding(name, "ok", f"{channel.host} knows her.")]
+        return [Finding(name, "ok", f"{channel.host} accepts her account.")]
 
     return await bounded(name, run(), CHANNEL_SECONDS, settings)
