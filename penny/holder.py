@@ -143,6 +143,7 @@ async def _serving(penny: Penny, home: Home, listener: socket.socket) -> AsyncIt
         proxy_headers=False,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
+    await asyncio.to_thread(config.load)  # Left to the server, its imports would stop the loop once she is ready.
     # Small writes, such as one event of a stream, would otherwise each wait for the last to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = _Server(config)
