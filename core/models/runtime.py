@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from core.cancelling import unbroken
 from core.errors import ModelError
 from core.models.endpoint import Endpoint
 
@@ -64,11 +65,12 @@ class Runtime:
         if process:
             with suppress(ProcessLookupError):
                 process.kill()
-            await process.communicate(b"")
+            await unbroken(process.communicate(b""))
 
     async def aclose(self) -> None:
         if self._unloading:
             self._unloading.cancel()
+            await asyncio.wait([self._unloading])  # It may be in the midst of ending the child.
         await self.stop()
 
     async def _unload_when_idle(self) -> None:
