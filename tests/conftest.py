@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -27,6 +28,8 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("quick")
 isolation.forbid_strays()
 spare_the_collector()
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
