@@ -95,7 +95,7 @@ def test_ask_sends_nothing_to_whatever_has_the_port_of_a_killed_penny(world, hom
 
 
 @pytest.mark.slow
-async def test_ask_in_a_terminal_draws_a_quick_reply_and_follows_a_slow_turn(penny):
+async def test_ask_in_a_terminal_draws_a_quick_reply_and_follows_a_slow_turn(penny, caplog):
     def ask(text):
         return pexpect.spawn(sys.executable, ["-m", "penny", "ask", text], encoding="utf-8", timeout=60)
 
@@ -121,6 +121,8 @@ async def test_ask_in_a_terminal_draws_a_quick_reply_and_follows_a_slow_turn(pen
             await asyncio.to_thread(eventually, lambda: len(penny.model.chats) == 2)
             cancelled.sendintr()
             await asyncio.to_thread(cancelled.read)
+        # The command may end before the turn has stored its last word.
+        await asyncio.to_thread(eventually, lambda: ": cancelled" in caplog.text)
         assert (await penny.history())[0]["text"] == "Cancelled."
     finally:
         done.set()
