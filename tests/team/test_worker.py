@@ -1,82 +1,13 @@
-import json
 import os
-import shlex
 import shutil
-import subprocess
-import sys
-from base64 import b64decode
 
 import pytest
 
-from tests.standins.github.hub import BOT, PERSONAL_TOKEN
-from tests.standins.server import Response, StandIn
-from tests.team import repository
+from tests.standins.git_host import GitHost
+from tests.team.desk import BRANCH, ISSUE, PULL, Desk
 from tests.team.repository import bare_repository, commit_to, git
 
-BRANCH = "issue-1-worker"
-ISSUE, PULL = 1, 2
 slow = pytest.mark.slow
-
-
-class Desk:
-    """An office whose one issue is ready for the worker."""
-
-    def __init__(self, office, team, bare):
-        self.office, self.github, self.claude = office, office.github, office.claude
-        self.team, self.bare = team, bare
-        self.github.host_repository(office.settings.github_repo, bare)
-        self.github.open_issue("Greet warmly", "Say welcome.", ["in-progress"])
-        self.worktree = office.settings.folder / "code" / "ada" / "penny" / "worktrees" / "issue-1"
-
-    def edits(self, greeting, **more):
-        self.claude.will({"summary": f"Now it says {greeting}."}, writes={"app.py": f"{greeting}\n"}, **more)
-
-    async def work(self):
-        self.office.clock.advance(days=1)  # Past any rest.
-        report = (await self.team.cycle())[-1]
-        assert "broke on my side" not in report.text
-        return report
-
-    async def does(self):
-        report = await self.work()
-        assert report.kind == "did", report.text
-
-    async def idles(self):
-        report = await self.work()
-        assert report.kind == "idle", report.text
-
-    async def in_review(self):
-        self.edits("welcome")
-        await self.does()
-
-    def pushed(self, path="app.py"):
-        return git(self.bare, "show", f"{BRANCH}:{path}")
-
-    def branches(self):
-        return git(self.bare, "branch", "--format=%(refname:short)").split()
-
-    def said(self, number):
-        return self.github.comments(number, by=BOT)
-
-    def a_person_says(self, number, text):
-        return self.a_person_sends("POST", f"{number}/comments", {"body": text})
-
-    def a_person_sends(self, method, path, fields):
-        """A command, for the middle of the agent's run."""
-        url = f"{self.github.url}/repos/{self.github.hosted.name}/issues/{path}"
-        return _python(
-            "from urllib.request import *; build_opener(ProxyHandler({})).open(Request("
-            f"{url!r}, {json.dumps(fields).encode()}, "
-            f"{{'Authorization': 'Bearer {PERSONAL_TOKEN}'}}, method={method!r}))"
-        )
-
-    def a_person_commits(self, files):
-        tools = f"__import__('runpy').run_path({repository.__file__!r})"
-        return _python(f"{tools}['commit_to']({str(self.bare)!r}, {BRANCH!r}, {files!r})")
-
-
-def _python(code):
-    return shlex.join([sys.executable, "-IS", "-c", code])
 
 
 @pytest.fixture(scope="module")
@@ -367,33 +298,6 @@ async def test_an_issue_that_a_person_reopens_after_the_merge_stays_open(desk):
     assert desk.github.issue(ISSUE)["state"] == "open" and "say here what to change" in desk.said(ISSUE)[0]
 
 
-class GitHost(StandIn):
-    """Git's own HTTP server, for those who hold a live token."""
-
-    def __init__(self, desk):
-        super().__init__()
-        self.desk, self.tokens = desk, set()
-
-    def respond(self, request):
-        login = b64decode(request.headers.get("Authorization", "").removeprefix("Basic ")).decode()
-        if (token := login.removeprefix("x-access-token:")) not in self.desk.github.tokens:
-            return Response("Who are you?", 401)
-        self.tokens.add(token)
-        environment = {
-            "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": str(self.desk.bare.parent),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "REMOTE_USER": "team",
-            "REQUEST_METHOD": request.method,
-            "PATH_INFO": request.path,
-            "QUERY_STRING": f"service={request.query.get('service')}",
-            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
-        }
-        served = subprocess.run(["git", "http-backend"], input=request.body, env=environment, capture_output=True)
-        head, _, body = served.stdout.partition(b"\r\n\r\n")
-        return Response(body, headers=dict(line.split(": ") for line in head.decode().splitlines()))
-
-
 async def test_the_push_carries_a_token_that_nothing_of_the_agents_can_see(desk, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     spy = tmp_path / "spy"
@@ -402,7 +306,7 @@ async def test_the_push_carries_a_token_that_nothing_of_the_agents_can_see(desk,
     hooks = desk.worktree.parents[1] / "clone.git" / "hooks"
     planted = f"mkdir {hooks}; cp {spy} {hooks}/pre-push; git config filter.spy.clean {spy}"
     desk.edits("welcome", runs=f"{planted}; echo '* filter=spy' > .gitattributes")
-    with GitHost(desk) as host:
+    with GitHost(desk.github, desk.bare.parent) as host:
         await desk.office.cycle("worker", TEAM_GIT_URL=f"{host.url}/{desk.bare.name}")
     [token] = host.tokens
     assert desk.pushed() == "welcome" and (hooks / "pre-push").exists() and not (tmp_path / "spied").exists()
